@@ -1,0 +1,30 @@
+"""Fixtures for the tests and the docstring examples."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from skmeta import clear_cache
+
+
+@pytest.fixture(autouse=True)
+def _isolated_caches(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SKMETA_CACHE", str(tmp_path_factory.mktemp("cache")))
+    clear_cache()
+
+
+def _folder_named_by(variable, contents):
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to a folder of {contents}")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def data_home():
+    return _folder_named_by("SKMETA_DATA", "the real benchmarks")
+
+
+@pytest.fixture(scope="session")
+def vectors_home():
+    return _folder_named_by("SKMETA_VECTORS", "glove.vec, fasttext.vec, wordnet.vec and minilm.vec")

@@ -1,0 +1,1 @@
+"""Private helpers that every other folder may import."""

@@ -1,0 +1,57 @@
+"""What estimators that take embeddings as parameters have in common."""
+
+import copy
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator, clone
+
+
+def _clone_estimators_only(value: Any) -> Any:
+    return clone(value) if isinstance(value, BaseEstimator) else value
+
+
+class SharesDataMixin:
+    """Let clones share the parameters named in ``_shared_params``, which ``clone`` would copy.
+
+    Such a parameter may be gigabytes of another library's vectors. One that is itself an
+    estimator is cloned as usual. List this mixin before ``BaseEstimator``.
+    """
+
+    _shared_params: ClassVar[tuple[str, ...]] = ()
+
+    def __sklearn_clone__(self) -> Self:
+        light = copy.copy(self)
+        for name in self._shared_params:
+            setattr(light, name, None)
+        cloned = BaseEstimator.__sklearn_clone__(light)
+        for name in self._shared_params:
+            setattr(cloned, name, _clone_estimators_only(getattr(self, name)))
+        return cloned
+
+    def set_params(self, **params: Any) -> Self:
+        """Set the parameters of this estimator, and of the estimators nested in it.
+
+        Parameters
+        ----------
+        **params : dict
+            New values, with keys such as ``embedding__weights`` for nested ones.
+
+        Returns
+        -------
+        self : object
+            This estimator.
+        """
+        own = BaseEstimator.get_params(self, deep=False)
+        for key in params:
+            name, nested, _ = key.partition("__")
+            value = params.get(name, own.get(name))
+            if nested and name in own and not hasattr(value, "set_params"):
+                shown = repr(value) if value is None or isinstance(value, str) else type(value).__name__
+                raise ValueError(
+                    f"Cannot set {key!r}: a nested key reaches only into an estimator, and "
+                    f"{type(self).__name__}'s {name} is {shown}. {self._nesting_advice(name)}"
+                )
+        return BaseEstimator.set_params(self, **params)
+
+    def _nesting_advice(self, name: str) -> str:
+        return f"Pass an estimator as {name}, such as a Source or a MetaEmbedding."

@@ -1,0 +1,59 @@
+"""Write files so that a failure never damages what was there."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_home() -> Path:
+    """Return the folder for downloads: ``SKMETA_CACHE``, or ``~/.cache/skmeta``."""
+    return Path(os.environ.get("SKMETA_CACHE") or "~/.cache/skmeta").expanduser()
+
+
+def _temporary_name(target: Path) -> Path:
+    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+
+
+def check_writable(path: PathLike) -> Path:
+    """Raise now if writing ``path`` would fail later; return the file that it names."""
+    target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file in it.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {path}: it is a device or a pipe. Name an ordinary file.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(
+            f"Cannot write {path}: the folder {target.parent} does not exist. Create it first."
+        )
+    probe = _temporary_name(target)
+    try:
+        probe.touch(exist_ok=False)
+    except OSError as error:
+        raise type(error)(
+            f"Cannot write {path}: {error.strerror}. Choose another folder."
+        ) from None
+    probe.unlink()
+    return target
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """Write under a temporary name, and rename to ``path`` only after complete success."""
+    target = check_writable(path)
+    temporary = _temporary_name(target)
+    try:
+        with temporary.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

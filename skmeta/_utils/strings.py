@@ -1,0 +1,121 @@
+"""Many strings as one UTF-8 buffer with offsets, and a hash index over them.
+
+The index is an int32 array whose length is a power of two and which has at least one ``EMPTY``
+slot. A word's row is in the first slot, from ``hash_bytes(word) % len(index)`` on, that holds
+it. Native files store the index, so the hash function is part of that format.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from skmeta._utils.compiled import kernel
+
+EMPTY = -1
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Return a view that cannot be written to; numba then needs one version of a kernel."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def pack(words: Iterable[str], errors: str = "strict") -> tuple[np.ndarray, np.ndarray]:
+    """Return the words' bytes (uint8), and the n + 1 offsets (int64) that delimit them."""
+    encoded = [str.encode(word, "utf-8", errors) for word in words]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    return np.frombuffer(b"".join(encoded), np.uint8), read_only(offsets)
+
+
+def unpack(buffer: np.ndarray, offsets: np.ndarray) -> list[str]:
+    """Return the words that ``offsets`` delimit in a buffer of valid UTF-8."""
+    # No UTF-8 text holds the byte 0xFF, so one decode and one split do all the work.
+    marked = np.insert(buffer[offsets[0] : offsets[-1]], offsets[1:] - offsets[0], 0xFF)
+    return marked.tobytes().decode("utf-8", "surrogateescape").split("\udcff")[:-1]
+
+
+@kernel(inline="always")
+def hash_bytes(data: np.ndarray, start: int, stop: int) -> int:
+    """Return the 64-bit FNV-1a hash of ``data[start:stop]``, folded to 32 bits."""
+    state = np.uint64(0xCBF29CE484222325)
+    for at in range(start, stop):
+        state = (state ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+    return np.int64((state ^ (state >> np.uint64(32))) & np.uint64(0xFFFFFFFF))  # type: ignore[return-value]
+
+
+@kernel(inline="always")
+def find_slot(
+    buffer: np.ndarray,
+    offsets: np.ndarray,
+    index: np.ndarray,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+) -> int:
+    """Return the slot of ``index`` that holds ``data[start:stop]``, or where it would go."""
+    mask = len(index) - 1
+    slot = hash_bytes(data, start, stop) & mask
+    length = stop - start
+    while index[slot] != EMPTY:
+        begin = offsets[index[slot]]
+        if offsets[index[slot] + 1] - begin == length:
+            at = 0
+            while at < length and buffer[begin + at] == data[start + at]:
+                at += 1
+            if at == length:
+                break
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _fill_index(buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray) -> np.ndarray:
+    first = np.empty(len(offsets) - 1, np.int64)
+    for row in range(len(first)):
+        slot = find_slot(buffer, offsets, index, buffer, offsets[row], offsets[row + 1])
+        if index[slot] == EMPTY:
+            index[slot] = row
+        first[row] = index[slot]
+    return first
+
+
+def build_index(buffer: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the hash index, and for each row the first row that holds the same word."""
+    index = np.full(1 << (2 * len(offsets) - 2).bit_length(), EMPTY, np.int32)
+    first = _fill_index(read_only(buffer), read_only(offsets), index)
+    return index, first
+
+
+@kernel
+def find_rows(
+    buffer: np.ndarray,
+    offsets: np.ndarray,
+    index: np.ndarray,
+    query_buffer: np.ndarray,
+    query_offsets: np.ndarray,
+) -> np.ndarray:
+    """Return the row of each query word, or ``EMPTY``."""
+    rows = np.empty(len(query_offsets) - 1, np.int64)
+    for query in range(len(rows)):
+        start, stop = query_offsets[query], query_offsets[query + 1]
+        rows[query] = index[find_slot(buffer, offsets, index, query_buffer, start, stop)]
+    return rows
+
+
+@kernel
+def _gather(buffer: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    gathered = np.empty(offsets[-1], np.uint8)
+    for row in range(len(starts)):
+        for at in range(offsets[row + 1] - offsets[row]):
+            gathered[offsets[row] + at] = buffer[starts[row] + at]
+    return gathered
+
+
+def take(buffer: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the buffer and offsets of the words in the given rows."""
+    starts = offsets[:-1][rows]
+    taken_offsets = np.zeros(len(starts) + 1, np.int64)
+    np.cumsum(offsets[1:][rows] - starts, out=taken_offsets[1:])
+    return _gather(read_only(buffer), starts, taken_offsets), taken_offsets

@@ -1,0 +1,36 @@
+"""Checks of parameters, with errors that give the value received."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+
+def check_option(name: str, value: Any, options: Collection[Any]) -> None:
+    """Raise unless ``value`` is one of ``options``."""
+    if not any(isinstance(value, type(option)) and value == option for option in options):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}.")
+
+
+def check_integer(name: str, value: Any, minimum: int = 1, *, optional: bool = False) -> None:
+    """Raise unless ``value`` is an integer of at least ``minimum`` (or None, if optional)."""
+    if optional and value is None:
+        return
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        or_none = " or None" if optional else ""
+        raise ValueError(f"{name} must be an integer of at least {minimum}{or_none}; got {value!r}.")
+
+
+def check_number(
+    name: str, value: Any, low: float = 0, high: float = math.inf, *, ends: str = "[]"
+) -> None:
+    """Raise unless ``value`` is finite and in the interval, whose ``ends`` are as in ``"(]"``."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (
+        is_number
+        and (value >= low if ends[0] == "[" else value > low)
+        and (value <= high if ends[1] == "]" else value < high)
+    ):
+        raise ValueError(
+            f"{name} must be a finite number in {ends[0]}{low}, {high}{ends[1]}; got {value!r}."
+        )

@@ -1,0 +1,120 @@
+"""An immutable list of distinct words that compiled code can search."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self, overload
+
+import numpy as np
+
+from skmeta._utils import strings
+from skmeta._utils.threads import row_blocks
+
+
+def as_word_list(words: Iterable[str]) -> list[str]:
+    """Return ``words`` as a list, refusing whatever would iterate as something else."""
+    if isinstance(words, str | bytes):
+        raise TypeError(f"Expected a list of words; got the single {words!r}. Pass [word].")
+    shape = getattr(words, "shape", ())
+    if len(shape) > 1:
+        if tuple(shape[1:]) != (1,):
+            raise ValueError(f"Expected one column of words; got shape {shape}. Pass one column.")
+        words = np.asarray(words)[:, 0]
+    listed = list(words)
+    if set(map(type, listed)) - {str, np.str_}:
+        for position, word in enumerate(listed):
+            if not isinstance(word, str):
+                raise TypeError(
+                    f"Words must be strings; got {word!r} at position {position}. If pandas read "
+                    "them, pass keep_default_na=False and dtype=str, as 'null' is a word."
+                )
+    return listed
+
+
+class Vocabulary(Sequence[str]):
+    """Distinct words in a fixed order: one UTF-8 buffer, its offsets and a hash index."""
+
+    def __init__(self, buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray | None = None):
+        if index is None:
+            index, first = strings.build_index(buffer, offsets)
+            repeated = np.flatnonzero(first != np.arange(len(first)))
+            if len(repeated):
+                row = repeated[0]
+                raise ValueError(
+                    f"Words must be distinct, but {strings.unpack(buffer, offsets[row : row + 2])[0]!r} "
+                    f"is at positions {first[row]} and {row} ({len(repeated)} repeated in all). "
+                    "Keep one vector for each word."
+                )
+        self.buffer = strings.read_only(buffer)
+        self.offsets = strings.read_only(offsets)
+        self.index_slots = strings.read_only(index)
+
+    @classmethod
+    def from_words(cls, words: Iterable[str]) -> "Vocabulary":
+        """Return the vocabulary of distinct strings."""
+        return words if isinstance(words, cls) else cls(*strings.pack(as_word_list(words)))
+
+    def find(self, words: Iterable[str]) -> np.ndarray:
+        """Return the row of each word, or -1 where it is not listed."""
+        if isinstance(words, Vocabulary):
+            packed = words.buffer, words.offsets
+        else:
+            packed = strings.pack(as_word_list(words), "surrogatepass")
+        return strings.find_rows(self.buffer, self.offsets, self.index_slots, *packed)
+
+    def take(self, rows: np.ndarray) -> list[str]:
+        """Return the words in the given rows."""
+        return strings.unpack(*strings.take(self.buffer, self.offsets, rows))
+
+    def subset(self, rows: np.ndarray) -> "Vocabulary":
+        """Return the vocabulary of the given, distinct rows."""
+        return Vocabulary(*strings.take(self.buffer, self.offsets, rows))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the three arrays take."""
+        return self.buffer.nbytes + self.offsets.nbytes + self.index_slots.nbytes
+
+    def index(self, word: Any, start: int = 0, stop: int | None = None) -> int:
+        """Return the row of ``word``, in constant time."""
+        row = int(self.find([word])[0]) if isinstance(word, str) else -1
+        if row not in range(len(self))[start:stop]:
+            raise ValueError(f"{word!r} is not in the vocabulary.")
+        return row
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @overload
+    def __getitem__(self, key: int) -> str: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[str]: ...
+    def __getitem__(self, key: int | slice) -> str | list[str]:
+        if isinstance(key, slice):
+            return self.take(np.arange(*key.indices(len(self))))
+        row = range(len(self))[key]
+        return self.buffer[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+
+    def __iter__(self) -> Iterator[str]:
+        for block in row_blocks(len(self), 65_536):
+            yield from strings.unpack(self.buffer, self.offsets[block.start : block.stop + 1])
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and bool(self.find([word])[0] >= 0)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Vocabulary):
+            return np.array_equal(self.offsets, other.offsets) and np.array_equal(
+                self.buffer, other.buffer
+            )
+        if isinstance(other, list | tuple):
+            return len(self) == len(other) and list(self) == list(other)
+        return NotImplemented
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.buffer, self.offsets, self.index_slots)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        shown = [*map(repr, self[:5]), *(["..."] if len(self) > 5 else [])]
+        return f"Vocabulary([{', '.join(shown)}])"
