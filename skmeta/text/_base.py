@@ -1,0 +1,45 @@
+"""What every transformer of texts has in common."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+
+from skmeta._utils.estimators import SharesDataMixin
+
+
+class TextTransformer(
+    SharesDataMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
+    """A transformer from texts to a float32 array, with feature names and ``set_output``.
+
+    A subclass defines ``fit`` and ``transform``, and has ``_n_features_out`` once fitted.
+    """
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit on texts, and return their vectors.
+
+        Parameters
+        ----------
+        X : iterable of texts
+            The texts, as for ``fit``. A generator is read once.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        vectors : ndarray of shape (n_texts, n_features_out), dtype float32
+            One row for each text.
+        """
+        if isinstance(X, Iterator):
+            X = list(X)
+        return self.fit(X, y).transform(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
