@@ -1,0 +1,117 @@
+"""The one container for labelled words and sentences."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from skmeta._utils.validation import check_option
+
+# The shapes that one item may have.
+ITEM_SHAPES: dict[str, list[tuple[int, ...]]] = {
+    "similarity": [(2,)],
+    "analogy": [(3,)],
+    "relations": [(2,)],
+    "categories": [()],
+    "translation": [()],
+    "classification": [(), (2,)],
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Benchmark:
+    """Labelled words or sentences, as the fetchers return and the evaluations take them.
+
+    Parameters
+    ----------
+    name : str
+        The name of its column in a table of results.
+    kind : str
+        What an item and its target are:
+
+        - ``"similarity"``: two words or texts, and a rating.
+        - ``"analogy"``: the words a, b and c, and the word that is to c as b is to a.
+        - ``"relations"``: two words, and how typical they are of the relation in ``groups``.
+          The relation's prototypes have the target NaN.
+        - ``"categories"``: a word, and its category.
+        - ``"translation"``: a word, and one of its translations.
+        - ``"classification"``: a text or two texts, and a label.
+    data : array-like of str, of shape (n_items,), (n_items, 2) or (n_items, 3)
+        The items.
+    target : array-like of shape (n_items,)
+        Their ratings, answers or labels.
+    groups : array-like of shape (n_items,), default=None
+        Each item's section, relation or document.
+    DESCR : str, default=""
+        Who made the data, and under which licence.
+    note : str, default=""
+        How the data differ from the official set. It is shown with every score.
+
+    Examples
+    --------
+    >>> from skmeta.datasets import Benchmark
+    >>> Benchmark("pets", "similarity", [("cat", "dog"), ("cat", "car")], [7.5, 1.0])
+    <Benchmark 'pets': similarity, 2 items>
+    """
+
+    name: str
+    kind: str
+    data: Any
+    target: Any
+    _: KW_ONLY
+    groups: Any = None
+    DESCR: str = ""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        check_option("kind", self.kind, ITEM_SHAPES)
+        data = np.asarray(self.data, dtype=object)
+        if not data.size:
+            raise ValueError(f"The benchmark {self.name!r} has no items.")
+        if not data.ndim or data.shape[1:] not in ITEM_SHAPES[self.kind]:
+            sizes = " or ".join(str(np.prod(shape, dtype=int)) for shape in ITEM_SHAPES[self.kind])
+            raise ValueError(
+                f"Each item of a {self.kind} benchmark is {sizes} string(s); the data of "
+                f"{self.name!r} have shape {data.shape}."
+            )
+        for text in data.flat:
+            if not isinstance(text, str):
+                raise TypeError(f"The data of {self.name!r} must be strings; got {text!r}.")
+        is_rated = self.kind in ("similarity", "relations")
+        target = np.asarray(self.target, dtype=float if is_rated else None)
+        groups = None if self.groups is None else np.asarray(self.groups)
+        for field, values in (("target", target), ("groups", groups)):
+            if values is not None and values.shape != (len(data),):
+                raise ValueError(
+                    f"{self.name!r} has {len(data)} items, but its {field} has shape "
+                    f"{values.shape}. Give one value for each item."
+                )
+        if self.kind == "relations":
+            if groups is None:
+                raise ValueError(f"{self.name!r} needs groups: the relation of each pair.")
+        elif any(value is None or value != value for value in target.tolist()):
+            raise ValueError(f"The target of {self.name!r} has missing values. Drop those items.")
+        for field, values in (("data", data), ("target", target), ("groups", groups)):
+            object.__setattr__(self, field, values)
+
+    def take(self, rows: Any) -> Self:
+        """Return a benchmark of some of the items.
+
+        Parameters
+        ----------
+        rows : slice, or array-like of int or bool
+            The items to keep.
+
+        Returns
+        -------
+        benchmark : Benchmark
+            The same name and kind, with those items.
+        """
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, data=self.data[rows], target=self.target[rows], groups=groups)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __repr__(self) -> str:
+        return f"<Benchmark {self.name!r}: {self.kind}, {len(self):,} items>"
