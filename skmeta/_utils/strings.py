@@ -81,9 +81,14 @@ def _fill_index(buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray) -> n
     return first
 
 
-def build_index(buffer: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the hash index, and for each row the first row that holds the same word."""
-    index = np.full(1 << (2 * len(offsets) - 2).bit_length(), EMPTY, np.int32)
+def build_index(
+    buffer: np.ndarray, offsets: np.ndarray, capacity: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the hash index, and for each row the first row that holds the same word.
+
+    The index has room for ``capacity`` words, if that is more than there are.
+    """
+    index = np.full(1 << (2 * max(len(offsets) - 1, capacity)).bit_length(), EMPTY, np.int32)
     first = _fill_index(read_only(buffer), read_only(offsets), index)
     return index, first
 
@@ -113,7 +118,9 @@ def _gather(buffer: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.n
     return gathered
 
 
-def take(buffer: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def take(
+    buffer: np.ndarray, offsets: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the buffer and offsets of the words in the given rows."""
     starts = offsets[:-1][rows]
     taken_offsets = np.zeros(len(starts) + 1, np.int64)

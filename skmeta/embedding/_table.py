@@ -1,6 +1,6 @@
 """The finished table of word vectors."""
 
-import hashlib
+import mmap
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -8,15 +8,58 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from skmeta._utils.files import PathLike
+from skmeta._utils.optional import import_extra
 from skmeta._utils.strings import read_only
+from skmeta._utils.threads import row_blocks
+from skmeta._utils.validation import check_integer
 from skmeta.embedding._base import WordVectors
+from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.formats._collect import first_non_finite
+from skmeta.formats._native import compute_digest
+from skmeta.formats._options import Table
+from skmeta.formats._write import write_table
+
+
+def _is_file_backed(array: Any) -> bool:
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.base if isinstance(array, np.ndarray) else array.obj
+    return isinstance(array, mmap.mmap)
 
 
 class Embedding(WordVectors):
-    """An immutable table of words and their vectors."""
+    """An immutable table of words and their vectors.
+
+    It is a parameter, not data: it cannot be iterated over, and the clones of an estimator
+    share it. :func:`~skmeta.load_embedding` reads one from a file.
+
+    Parameters
+    ----------
+    words : iterable of str
+        Distinct words.
+    vectors : array-like of shape (n_words, width)
+        A finite vector for each word. They are copied.
+    dtype : {float16, float32, float64}, default=float32
+        The type in which the vectors are kept.
+    frequency_ordered : bool, default=True
+        Whether frequent words come first, so that a word's rank may stand for its frequency.
+
+    Examples
+    --------
+    >>> from skmeta import Embedding
+    >>> embedding = Embedding(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> embedding
+    Embedding(3 words, 2 dimensions)
+    >>> embedding["dog"]
+    array([4., 3.], dtype=float32)
+    >>> [(word, round(cosine, 2)) for word, cosine in embedding.most_similar("cat", n=1)]
+    [('dog', 0.8)]
+    """
 
     __iter__ = None
+    # For a memory-mapped table: its file, and the options with which to open that again.
+    _origin: tuple[str, dict[str, Any]] | None = None
 
     def __init__(
         self,
@@ -25,12 +68,69 @@ class Embedding(WordVectors):
         *,
         dtype: DTypeLike = np.float32,
         frequency_ordered: bool = True,
-        subwords: Any = None,
     ) -> None:
-        self._words = Vocabulary.from_words(words)
-        self._vectors = read_only(np.ascontiguousarray(vectors, dtype=dtype))
-        self._frequency_ordered = frequency_ordered
+        if isinstance(words, set | frozenset):
+            raise TypeError("words must be in the order of the vectors, which a set does not keep.")
+        if not isinstance(frequency_ordered, bool | np.bool_):
+            raise ValueError(f"frequency_ordered must be True or False; got {frequency_ordered!r}.")
+        vocabulary = Vocabulary.from_words(words)
+        matrix = copy_matrix(vectors, dtype, "vectors")
+        if len(matrix) != len(vocabulary):
+            raise ValueError(
+                f"Got {len(vocabulary)} words but {len(matrix)} vectors; pass one row for each word."
+            )
+        if (row := first_non_finite(matrix)) is not None:
+            raise ValueError(
+                f"The vector of {vocabulary[row]!r} (row {row}) holds NaN, infinity or a value too "
+                f"large for {matrix.dtype}. Drop or mend such rows."
+            )
+        self._adopt(vocabulary, matrix, frequency_ordered, None)
+
+    def _adopt(
+        self, words: Vocabulary, vectors: np.ndarray, ordered: bool, subwords: Subwords | None
+    ) -> None:
+        if subwords is not None:
+            if subwords.table.shape[1] != vectors.shape[1]:
+                raise ValueError("The n-gram table must be as wide as the vectors.")
+            if subwords.table.dtype != vectors.dtype:
+                subwords = Subwords(subwords.table, dtype=vectors.dtype, **subwords.settings)
+        self._words = words
+        self._vectors = read_only(np.ascontiguousarray(vectors))
+        self._frequency_ordered = bool(ordered)
         self._subwords = subwords
+
+    @classmethod
+    def _wrap(
+        cls,
+        vocabulary: Vocabulary,
+        vectors: np.ndarray,
+        *,
+        frequency_ordered: bool = True,
+        subwords: Subwords | None = None,
+    ) -> "Embedding":
+        """Adopt finite float vectors that nothing will write to, without a check or a copy."""
+        self = cls.__new__(cls)
+        self._adopt(vocabulary, vectors, frequency_ordered, subwords)
+        return self
+
+    @classmethod
+    def _from_table(cls, table: Table) -> "Embedding":
+        ngrams = table.ngrams
+        self = cls._wrap(
+            Vocabulary(table.buffer, table.offsets, table.slots),
+            table.vectors,
+            frequency_ordered=table.frequency_ordered,
+            subwords=Subwords._wrap(ngrams.table, **vars(ngrams.hashing)) if ngrams else None,
+        )
+        if table.digest is not None:
+            self._digest = table.digest
+        return self
+
+    def _as_table(self) -> Table:
+        words = self._words
+        ngrams = self._subwords._ngrams if self._subwords else None
+        arrays = words.buffer, words.offsets, words.index_slots, self._vectors
+        return Table(*arrays, ngrams, self._frequency_ordered)
 
     @property
     def words(self) -> Vocabulary:
@@ -59,19 +159,164 @@ class Embedding(WordVectors):
 
     @cached_property
     def _digest(self) -> str:
-        digest = hashlib.sha256(repr((self._vectors.shape, self._frequency_ordered)).encode())
-        for array in (self._words.buffer, self._words.offsets, self._vectors):
-            digest.update(array.data)
-        return digest.hexdigest()
+        return compute_digest(self._as_table())
+
+    @property
+    def _nbytes(self) -> int:
+        """The memory held, apart from what is mapped from a file."""
+        arrays = [*self._as_table()[:4], *([self._subwords.table] if self._subwords else [])]
+        return sum(array.nbytes for array in arrays if not _is_file_backed(array))
+
+    @cached_property
+    def _mean(self) -> np.ndarray:
+        rows = self._subwords.table if self._subwords and not len(self) else self._vectors
+        total = rows.sum(axis=0, dtype=np.float64)
+        return read_only((total / max(len(rows), 1)).astype(self._vectors.dtype))
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        """The length of each vector, or 1 for a zero vector."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", self._vectors, self._vectors, dtype=np.float64))
+        return np.where(lengths > 0, lengths, 1)
 
     def _take(self, rows: np.ndarray) -> np.ndarray:
         return self._vectors[rows]
 
     def _from_subwords(self, words: list[str]) -> np.ndarray:
+        assert self._subwords is not None
         return self._subwords.vectors_of(words)
 
     def _mean_vector(self) -> np.ndarray:
-        return self._vectors.mean(axis=0, dtype=np.float64).astype(self._vectors.dtype)
+        return self._mean
 
     def __getitem__(self, word: str) -> np.ndarray:
+        if not isinstance(word, str):
+            raise TypeError(
+                f"An Embedding is indexed by one word; got {type(word).__name__}. "
+                "Use .lookup(words) for several words, or .vectors for rows."
+            )
+        if not self.has_subwords and word not in self._words:
+            raise KeyError(f"No vector for {word!r}. Check its spelling and letter case.")
         return self.lookup([word])[0]
+
+    def most_similar(self, word: str | ArrayLike, n: int = 10) -> list[tuple[str, float]]:
+        """Return the listed words that are nearest by cosine.
+
+        Parameters
+        ----------
+        word : str or array-like of shape (width,)
+            A word, which is left out of the result, or a vector.
+        n : int, default=10
+            The number of neighbours.
+
+        Returns
+        -------
+        neighbors : list of (str, float)
+            Words and their cosines, nearest first. Ties go to the earlier word.
+        """
+        check_integer("n", n)
+        query = np.array(self[word] if isinstance(word, str) else word, np.float64)
+        if query.shape != (self.width,) or not np.isfinite(query).all():
+            raise ValueError(
+                f"Expected a word, or {self.width} finite numbers; got the shape {query.shape}."
+            )
+        query /= np.linalg.norm(query) or 1
+        # One query needs no index: a pass over the table as it is, and the cached lengths.
+        query = query.astype(np.promote_types(self._vectors.dtype, np.float32))
+        cosines = np.empty(len(self))
+        for block in row_blocks(len(self), 16_384):
+            cosines[block] = np.einsum("ij,j->i", self._vectors[block], query)
+        cosines /= self._lengths
+        if isinstance(word, str) and word in self._words:
+            cosines[self._words.index(word)] = -np.inf
+            n = min(n, len(self) - 1)
+        if not (n := min(n, len(self))):
+            return []
+        rows = np.flatnonzero(cosines >= np.partition(cosines, -n)[-n])
+        rows = rows[np.argsort(-cosines[rows], kind="stable")[:n]]
+        return list(zip(self._words.take(rows), cosines[rows].clip(-1, 1).tolist(), strict=True))
+
+    def save(
+        self, path: PathLike, format: str | None = None, *, replace_whitespace: str | None = None
+    ) -> None:
+        """Write the table to a file. If that fails, any earlier file stays whole.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file. A further ``.gz``, ``.bz2`` or ``.xz`` compresses a word2vec format.
+        format : {"native", "word2vec-text", "word2vec-binary"}, default=None
+            By default the suffix decides: ``.safetensors`` is native, ``.vec`` and ``.txt`` are
+            text, and ``.bin`` is binary. Only the native format holds n-grams and
+            ``frequency_ordered``, and any word.
+        replace_whitespace : str, default=None
+            What to write in a word2vec format for a space, tab or line break within a word,
+            such as ``"_"``. By default such a word is refused.
+        """
+        step = max(2**20 // self.width, 1)
+        blocks = (self._vectors[block] for block in row_blocks(len(self), step))
+        write_table(path, self._as_table(), blocks, format, replace_whitespace)
+
+    def to_gensim(self) -> Any:
+        """Return a copy of the listed words and their vectors for gensim.
+
+        Returns
+        -------
+        vectors : gensim.models.KeyedVectors
+            The same words in the same order, without n-grams.
+        """
+        models = import_extra("gensim.models", "gensim", "Embedding.to_gensim")
+        dtype = np.promote_types(self._vectors.dtype, np.float32)
+        keyed = models.KeyedVectors(self.width, dtype=dtype.type)
+        keyed.index_to_key = list(self._words)
+        keyed.key_to_index = {word: row for row, word in enumerate(keyed.index_to_key)}
+        keyed.vectors = self._vectors.astype(dtype)
+        keyed.next_index = len(self)
+        # gensim saves words in the order of their counts, which it makes up so for its own files.
+        keyed.expandos["count"] = np.arange(len(self), 0, -1)
+        return keyed
+
+    def to_pandas(self) -> Any:
+        """Return a copy of the vectors as a data frame.
+
+        Returns
+        -------
+        frame : pandas.DataFrame of shape (n_words, width)
+            Its index, named ``"word"``, holds the words.
+        """
+        pandas = import_extra("pandas", "pandas", "Embedding.to_pandas")
+        index = pandas.Index(list(self._words), name="word")
+        return pandas.DataFrame(self._vectors, index=index, copy=True)
+
+    def __copy__(self) -> "Embedding":
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._origin is not None:
+            return {"path": self._origin[0], "options": self._origin[1], "digest": self._digest}
+        return {
+            "words": self._words,
+            "vectors": self._vectors,
+            "frequency_ordered": self._frequency_ordered,
+            "subwords": self._subwords,
+            "digest": self._digest,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "path" in state:
+            from skmeta.embedding._io import reopen
+
+            vars(self).update(vars(reopen(state["path"], state["options"], state["digest"])))
+            return
+        self._adopt(state["words"], state["vectors"], state["frequency_ordered"], state["subwords"])
+        self._digest = state["digest"]
+
+    def __repr__(self) -> str:
+        notes = [f"{len(self):,} words", f"{self.width} dimensions"]
+        if self._vectors.dtype != np.float32:
+            notes.append(self._vectors.dtype.name)
+        if self.has_subwords:
+            notes.append("n-grams")
+        if self._origin is not None:
+            notes.append("memory-mapped")
+        return f"Embedding({', '.join(notes)})"

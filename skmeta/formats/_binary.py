@@ -1,0 +1,184 @@
+"""word2vec's binary format: a header line, then each word, a space, and float32 values."""
+
+import re
+
+import numpy as np
+
+from skmeta._utils import strings
+from skmeta._utils.compiled import kernel
+from skmeta.formats._collect import Packed, RowCollector, cast, gather_words
+from skmeta.formats._errors import MAX_WORD_BYTES, VectorFileError, check_shape, quote, truncated
+from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._streams import Stream
+
+HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
+_SPACE, _NEWLINE = b" \n"
+_OUT_OF_STEP = (
+    "A word may hold a space, the header's width may be wrong, or the values may not be float32. "
+    "Write the file again, as text if its words have spaces."
+)
+
+
+@kernel
+def _find_rows(data: np.ndarray, vector_bytes: int) -> np.ndarray:
+    """Return, for each whole row, where its word starts and stops, and the newlines before it."""
+    rows = np.empty((len(data) // (vector_bytes + 1), 3), np.int64)
+    count = at = 0
+    while True:
+        begin = at
+        while at < len(data) and data[at] == _NEWLINE:
+            at += 1
+        start = at
+        while at < len(data) and data[at] != _SPACE:
+            at += 1
+        if at + 1 + vector_bytes > len(data):
+            return rows[:count]
+        rows[count, 0], rows[count, 1], rows[count, 2] = start, at, start - begin
+        count += 1
+        at += 1 + vector_bytes
+
+
+def _word(data: bytes, row: np.ndarray) -> str:
+    return quote(data[row[0] : row[1]])
+
+
+def _is_text(data: bytes, codec: str) -> bool:
+    try:
+        return not re.search("[\0-\x08\x0e-\x1f]", data.decode(codec))
+    except UnicodeError:
+        return False
+
+
+def _find_split_word(data: bytes, rows: np.ndarray, words: Packed, codec: str) -> int | None:
+    """Return a row whose word was cut at a space, where no newline after it gives that away.
+
+    The rest of the word then starts the vector, and as many bytes of the vector start the next
+    word, which is rarely text.
+    """
+    odd = np.flatnonzero((words[0] < 0x20) | (words[0] > 0x7E))
+    suspects = np.unique(np.searchsorted(words[1], odd, side="right") - 1)
+    for row in suspects[suspects > 0].tolist():
+        start, stop = rows[row, :2]
+        if _is_text(data[start:stop], codec):
+            continue
+        vector = data[rows[row - 1, 1] + 1 : start]
+        for rest in re.finditer(rb" ", vector[: stop - start]):
+            is_word = re.fullmatch(rb"[A-Za-z][A-Za-z ]+", vector[: rest.start()])
+            if is_word and rest.end() < stop - start:
+                if _is_text(data[start + rest.end() : stop], codec):
+                    return row - 1
+    return None
+
+
+def _check_step(
+    name: str, data: bytes, rows: np.ndarray, has_newlines: bool, n_before: int
+) -> None:
+    """Raise where the rows show that words and vectors are no longer told apart."""
+    too_long = rows[:, 1] - rows[:, 0] > MAX_WORD_BYTES
+    if too_long.any():
+        raise VectorFileError(
+            f"{name}, row {n_before + too_long.argmax() + 1}: a word is longer than the limit of "
+            f"{MAX_WORD_BYTES:,} bytes. {_OUT_OF_STEP}"
+        )
+    if has_newlines and not rows[1:, 2].all():
+        row = int(rows[1:, 2].astype(bool).argmin())
+        raise VectorFileError(
+            f"{name}, row {n_before + row + 1}: the vector of {_word(data, rows[row])} does not "
+            f"end where the others do. {_OUT_OF_STEP}"
+        )
+
+
+def _add_rows(
+    collector: RowCollector, data: bytes, rows: np.ndarray, width: int, n_before: int
+) -> None:
+    array = np.frombuffer(data, np.uint8)
+    windows = np.lib.stride_tricks.sliding_window_view(array, 4 * width)
+    vectors = cast(windows[rows[:, 1] + 1].view("<f4"), collector.dtype)
+    is_good = np.isfinite(vectors).all(axis=1)
+    bad, fault = np.flatnonzero(~is_good), ""
+    if len(bad):
+        fault = (
+            f"row {n_before + bad[0] + 1}: the vector of {_word(data, rows[bad[0]])} holds NaN, "
+            f"infinity or a value too large for {collector.dtype}."
+        )
+        rows, vectors = rows[is_good], vectors[is_good]
+    words = gather_words(array, rows[:, 0], rows[:, 1])
+    collector.add_block(words, vectors, bad - np.arange(len(bad)), fault)
+
+
+def read_binary(stream: Stream, options: ReadOptions) -> Table:
+    """Read rows with or without a newline after each vector."""
+    name = stream.name
+    header = HEADER.match(stream.peek(256))
+    if header is None:
+        raise VectorFileError(
+            f"{name} is not word2vec binary: its first line is not a count and a width. "
+            "Pass format='auto'."
+        )
+    promised, width = map(int, header.groups())
+    check_shape(name, promised, width, stream.size)
+    stream.read(header.end())
+    collector = RowCollector(name, options, width, options.codec)
+    if stream.size is not None:
+        collector.expect(min(promised, stream.size // (4 * width + 1)))
+    # Each chunk starts with the last row of the one before, which only the next row can check.
+    data, n_done, n_repeated, has_newlines = b"", 0, 0, False
+    while not collector.words.is_full and (chunk := stream.read()):
+        data += chunk
+        array = np.frombuffer(data, np.uint8)
+        rows = _find_rows(array, 4 * width)
+        if len(rows) > n_repeated:
+            n_before = n_done - n_repeated
+            has_newlines = has_newlines or (n_before == 0 and rows[1:2, 2].any())
+            _check_step(name, data, rows, bool(has_newlines), n_before)
+            if not has_newlines:
+                words = gather_words(array, rows[:, 0], rows[:, 1])
+                if (row := _find_split_word(data, rows, words, options.codec)) is not None:
+                    raise VectorFileError(
+                        f"{name}, row {n_before + row + 1}: the word that starts with "
+                        f"{_word(data, rows[row])} seems to hold a space, which this format "
+                        "cannot. Write the file again as text, or pass its encoding= if its "
+                        "words are not UTF-8."
+                    )
+            _add_rows(collector, data, rows[n_repeated:], width, n_done)
+            data, n_done, n_repeated = data[rows[-1, 0] :], n_before + len(rows), 1
+        if len(data) > 2 * (MAX_WORD_BYTES + 4 * width + 2):
+            raise VectorFileError(
+                f"{name}, row {n_done + 1}: a word is longer than the limit of "
+                f"{MAX_WORD_BYTES:,} bytes. {_OUT_OF_STEP}"
+            )
+    rest = data[data.index(b" ") + 1 + 4 * width :] if n_done else data
+    if rest.strip(b"\r\n") and not collector.words.is_full:
+        if n_done < promised:
+            raise truncated(name, f"it ends within row {n_done + 1:,} of {promised:,}")
+        raise VectorFileError(f"{name} has stray bytes after row {n_done:,}. {_OUT_OF_STEP}")
+    return collector.finish(promised)
+
+
+@kernel
+def _join_rows(buffer: np.ndarray, offsets: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    out = np.empty(offsets[-1] - offsets[0] + vectors.size + 2 * len(vectors), np.uint8)
+    at = 0
+    for row in range(len(vectors)):
+        for position in range(offsets[row], offsets[row + 1]):
+            out[at] = buffer[position]
+            at += 1
+        out[at] = _SPACE
+        target = out[at + 1 :]
+        for position in range(vectors.shape[1]):
+            target[position] = vectors[row, position]
+        at += vectors.shape[1] + 2
+        out[at - 1] = _NEWLINE
+    return out
+
+
+def encode_binary_rows(buffer: np.ndarray, offsets: np.ndarray, vectors: np.ndarray) -> memoryview:
+    """Return the rows of the packed words and their vectors, as the original tool writes them."""
+    stored = cast(vectors, "<f4")
+    if vectors.dtype == np.float64 and (changed := (stored != vectors).any(axis=1)).any():
+        word = strings.unpack(buffer, offsets)[changed.argmax()]
+        raise ValueError(
+            f"word2vec binary holds only float32, which would round the vector of {quote(word)}. "
+            "Save as .safetensors or .vec, or load the vectors with dtype='float32' first."
+        )
+    return _join_rows(buffer, offsets, stored.view(np.uint8)).data

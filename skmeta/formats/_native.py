@@ -1,0 +1,310 @@
+"""The native format: one safetensors file, laid out as ``doc/formats.rst`` describes.
+
+The container is read and written here, because the safetensors library can neither stream nor
+return views of a memory map.
+"""
+
+import hashlib
+import json
+import math
+import mmap
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from skmeta._utils import strings
+from skmeta.formats._collect import (
+    GrowingArray,
+    WordFilter,
+    admit_all,
+    cast,
+    first_non_finite,
+    is_utf8,
+    select_rows,
+)
+from skmeta.formats._errors import VectorFileError, check_shape, damaged, quote
+from skmeta.formats._ngrams import Hashing, Ngrams
+from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._streams import Stream
+
+VERSION = 1
+_MAX_HEADER_BYTES = 2**24
+_TYPES = {"U8": "u1", "I32": "<i4", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
+_FLOATS = ("F16", "F32", "F64")
+# In the order of the file: name, allowed types and number of axes.
+_TENSORS = {
+    "word_offsets": (("I64",), 1),
+    "word_index": (("I32",), 1),
+    "word_bytes": (("U8",), 1),
+    "vectors": (_FLOATS, 2),
+    "ngram_vectors": (_FLOATS, 2),
+}
+
+
+class _Tensor(NamedTuple):
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+
+def _stored_bytes(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
+
+
+def _start_digest(table: Table) -> Any:
+    """Hash what comes before the vectors; of ``table.vectors``, only type and width are used."""
+    settings = [
+        len(table.offsets) - 1,
+        table.vectors.shape[1],
+        table.vectors.dtype.name,
+        bool(table.frequency_ordered),
+        table.ngrams and [table.ngrams.table.dtype.name, asdict(table.ngrams.hashing)],
+    ]
+    digest = hashlib.sha256(json.dumps(settings).encode())
+    digest.update(_stored_bytes(table.offsets).data)
+    digest.update(_stored_bytes(table.buffer).data)
+    return digest
+
+
+def compute_digest(table: Table) -> str:
+    """Return the SHA-256 that identifies a table's contents."""
+    digest = _start_digest(table)
+    digest.update(_stored_bytes(table.vectors).data)
+    if table.ngrams:
+        digest.update(_stored_bytes(table.ngrams.table).data)
+    return digest.hexdigest()
+
+
+def _make_header(table: Table, arrays: dict[str, np.ndarray], digest: str) -> bytes:
+    metadata = {
+        "format": "skmeta",
+        "version": str(VERSION),
+        "frequency_ordered": json.dumps(bool(table.frequency_ordered)),
+        "digest": digest,
+    }
+    if table.ngrams:
+        metadata["ngrams"] = json.dumps(asdict(table.ngrams.hashing))
+    header: dict[str, Any] = {"__metadata__": metadata}
+    codes = {np.dtype(stored).name: code for code, stored in _TYPES.items()}
+    position = 0
+    for name, array in arrays.items():
+        shape = (len(table.offsets) - 1, array.shape[1]) if name == "vectors" else array.shape
+        end = position + _Tensor(array.dtype, shape).nbytes
+        code = codes[array.dtype.name]
+        header[name] = {"dtype": code, "shape": shape, "data_offsets": [position, end]}
+        position = end
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-(len(text) + 8) % 64)
+    return len(text).to_bytes(8, "little") + text
+
+
+def write_native(file: BinaryIO, table: Table, blocks: Iterable[np.ndarray]) -> None:
+    """Write a table whose vectors come in ``blocks``, of the type and width of its own."""
+    # Safetensors allows no gaps, so the words are padded to align the vectors.
+    n_bytes = table.offsets.nbytes + table.slots.nbytes + table.buffer.nbytes
+    arrays = {
+        "word_offsets": table.offsets,
+        "word_index": table.slots,
+        "word_bytes": np.pad(table.buffer, (0, -n_bytes % 64)),
+        "vectors": table.vectors,
+    }
+    if table.ngrams:
+        arrays["ngram_vectors"] = table.ngrams.table
+    file.write(_make_header(table, arrays, "0" * 64))
+    digest = _start_digest(table)
+    for name, array in arrays.items():
+        for block in blocks if name == "vectors" else [array]:
+            data = _stored_bytes(block).data
+            file.write(data)
+            if name.endswith("vectors"):
+                digest.update(data)
+    file.seek(0)
+    file.write(_make_header(table, arrays, digest.hexdigest()))
+
+
+def is_safetensors(head: bytes) -> bool:
+    """Return whether a file starts as safetensors does: a length, then a JSON object."""
+    return head[4:9] == b"\0\0\0\0{"
+
+
+def _read_header(stream: Stream) -> tuple[dict[str, Any], dict[str, Any]]:
+    name = stream.name
+    if not is_safetensors(stream.peek(9)):
+        raise VectorFileError(f"{name} is not in the native format. Pass format='auto'.")
+    length = int.from_bytes(stream.read_exactly(8, "its header"), "little")
+    if length > _MAX_HEADER_BYTES:
+        raise damaged(name, f"its header claims to be {length:,} bytes long")
+    text = stream.read_exactly(length, "its header")
+    try:
+        header = json.loads(text)
+    except (ValueError, RecursionError):
+        raise damaged(name, "its header is not JSON") from None
+    metadata = header.pop("__metadata__", None)
+    if not isinstance(metadata, dict) or metadata.get("format") != "skmeta":
+        raise VectorFileError(
+            f"{name} is a safetensors file without a vocabulary, which skmeta did not write. "
+            "For a model's token table, pass the model's folder instead."
+        )
+    version = metadata.get("version")
+    if version != str(VERSION):
+        if not re.fullmatch("[1-9][0-9]{0,8}", str(version)):
+            raise damaged(name, "its format version is missing or no number")
+        raise VectorFileError(
+            f"{name} is in version {version} of the native format, and this skmeta reads up to "
+            f"version {VERSION}. Upgrade skmeta."
+        )
+    return header, metadata
+
+
+def _check_layout(name: str, header: dict[str, Any], has_ngrams: bool) -> dict[str, _Tensor]:
+    expected = list(_TENSORS)[: 5 if has_ngrams else 4]
+    if set(header) != set(expected):
+        raise damaged(name, f"it should hold exactly the tensors {expected}")
+    tensors, position = {}, 0
+    for key in expected:
+        entry = header[key] if isinstance(header[key], dict) else {}
+        types, n_axes = _TENSORS[key]
+        shape = entry.get("shape")
+        if not (
+            entry.get("dtype") in types
+            and isinstance(shape, list)
+            and len(shape) == n_axes
+            and all(type(size) is int and 0 <= size < 2**48 for size in shape)
+        ):
+            raise damaged(name, f"the tensor {key!r} has the wrong type or shape")
+        tensors[key] = tensor = _Tensor(np.dtype(_TYPES[entry["dtype"]]), tuple(shape))
+        if entry.get("data_offsets") != [position, position + tensor.nbytes]:
+            raise damaged(name, f"the tensor {key!r} is not where it belongs")
+        position += tensor.nbytes
+    n_words, width = tensors["vectors"].shape
+    check_shape(name, n_words, width)
+    if tensors["word_offsets"].shape != (n_words + 1,):
+        raise damaged(name, "its words and vectors differ in number")
+    if has_ngrams:
+        ngrams = tensors["ngram_vectors"]
+        if not ngrams.shape[0] or (ngrams.shape[1], ngrams.dtype) != (width, tensors["vectors"][0]):
+            raise damaged(name, "its n-gram vectors do not match its word vectors")
+    return tensors
+
+
+def _check_words(name: str, buffer: np.ndarray, offsets: np.ndarray, slots: np.ndarray) -> None:
+    """Check all that compiled code relies on. This uses NumPy, which needs no warming up."""
+    n_words = len(offsets) - 1
+    if offsets[0] != 0 or offsets[-1] > len(buffer) or (offsets[1:] < offsets[:-1]).any():
+        raise damaged(name, "the offsets of its words are out of order or out of range")
+    if (
+        len(slots) <= n_words
+        or len(slots) & (len(slots) - 1)
+        or slots.min() != strings.EMPTY
+        or slots.max() != n_words - 1
+        or np.count_nonzero(slots != strings.EMPTY) != n_words
+    ):
+        raise damaged(name, "its index does not match its words")
+    if not is_utf8(buffer, offsets):
+        raise damaged(name, "its words are not UTF-8")
+
+
+def _parse_settings(name: str, metadata: dict[str, Any]) -> tuple[Hashing | None, bool, str]:
+    digest, ordered = metadata.get("digest"), metadata.get("frequency_ordered")
+    if ordered not in ("true", "false") or not re.fullmatch("[0-9a-f]{64}", str(digest)):
+        raise damaged(name, "its metadata is incomplete")
+    try:
+        hashing = Hashing(**json.loads(metadata["ngrams"])) if "ngrams" in metadata else None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise damaged(name, f"its n-gram settings are wrong ({error})") from None
+    return hashing, ordered == "true", str(digest)
+
+
+def read_tensor(
+    stream: Stream,
+    shape: tuple[int, ...],
+    stored: Any,
+    dtype: Any,
+    what: str,
+    kept: np.ndarray | None = None,
+) -> np.ndarray:
+    """Read an array of the type ``stored``, or only its sorted rows ``kept``, as ``dtype``."""
+    array = GrowingArray(shape[1:], dtype)
+    start = 0
+    for block in stream.read_rows(shape[0], math.prod(shape[1:]), stored, what):
+        if stream.size is not None:  # which read_rows has checked
+            array.reserve(shape[0] if kept is None else len(kept))
+        stop = start + len(block)
+        if kept is not None:
+            block = block[kept[slice(*np.searchsorted(kept, [start, stop]))] - start]
+        array.append(cast(block, dtype).reshape(-1, *shape[1:]))
+        start = stop
+    return array.finish()
+
+
+def check_finite(name: str, table: Table) -> None:
+    """Raise if a table's vectors, or its n-grams', hold NaN or infinity."""
+    if table.ngrams and first_non_finite(table.ngrams.table) is not None:
+        place = "an n-gram"
+    elif (row := first_non_finite(table.vectors)) is not None:
+        place = quote(strings.unpack(table.buffer, table.offsets[row : row + 2])[0])
+    else:
+        return
+    raise VectorFileError(
+        f"{name}: the vector of {place} holds NaN, infinity or a value too large for "
+        f"{table.vectors.dtype}. Unless a wider dtype mends that, the file is damaged."
+    )
+
+
+def _map_tensors(stream: Stream, tensors: dict[str, _Tensor]) -> list[np.ndarray]:
+    mapped = mmap.mmap(stream.file.fileno(), 0, access=mmap.ACCESS_READ)
+    arrays, position = [], stream.position
+    for dtype, shape in tensors.values():
+        array = np.frombuffer(mapped, dtype, math.prod(shape), position).reshape(shape)
+        arrays.append(np.require(array, dtype.newbyteorder("="), "A"))
+        position += array.nbytes
+    return arrays
+
+
+def read_native(stream: Stream, options: ReadOptions) -> Table:
+    """Read a native file, or map it into memory."""
+    name = stream.name
+    header, metadata = _read_header(stream)
+    hashing, ordered, digest = _parse_settings(name, metadata)
+    tensors = _check_layout(name, header, hashing is not None)
+    stream.require(sum(tensor.nbytes for tensor in tensors.values()), "its words and vectors")
+    if options.mmap:
+        offsets, slots, buffer, vectors, *rest = _map_tensors(stream, tensors)
+        _check_words(name, buffer, offsets, slots)
+        ngrams = hashing and Ngrams(rest[0], hashing)
+        table = Table(buffer[: offsets[-1]], offsets, slots, vectors, ngrams, ordered, digest)
+        return select_rows(name, table, options)
+
+    offsets, slots, buffer = (
+        read_tensor(stream, shape, stored, stored.name, "its words")
+        for stored, shape in list(tensors.values())[:3]
+    )
+    _check_words(name, buffer, offsets, slots)
+    buffer = buffer[: offsets[-1]]
+    stored, shape = tensors["vectors"]
+    dtype = options.dtype_or(stored)
+    if options.selects_words:
+        words = WordFilter(name, options)
+        kept = admit_all(words, (buffer, offsets))
+        if len(kept) and not hashing:
+            shape = (int(kept[-1]) + 1, shape[1])
+        table = words.finish(read_tensor(stream, shape, stored, dtype, "its vectors", kept))
+    else:
+        packed = strings.read_only(buffer), strings.read_only(offsets)
+        rows = strings.find_rows(*packed, strings.read_only(slots), *packed)
+        if not np.array_equal(rows, np.arange(len(rows))):
+            raise damaged(name, "its index does not match its words")
+        vectors = read_tensor(stream, shape, stored, dtype, "its vectors")
+        table = Table(buffer, offsets, slots, vectors, digest=digest if dtype == stored else None)
+    if hashing:
+        shape = tensors["ngram_vectors"].shape
+        ngrams = Ngrams(read_tensor(stream, shape, stored, dtype, "its n-grams"), hashing)
+        table = table._replace(ngrams=ngrams)
+    check_finite(name, table)
+    return table._replace(frequency_ordered=ordered)

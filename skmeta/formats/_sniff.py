@@ -1,0 +1,113 @@
+"""Tell a file's format from its first bytes, or say what else it is."""
+
+import re
+
+from skmeta.formats._binary import HEADER
+from skmeta.formats._errors import VectorFileError
+from skmeta.formats._fasttext import is_fasttext
+from skmeta.formats._native import is_safetensors
+from skmeta.formats._streams import Stream
+from skmeta.formats._text import marked_codec
+
+_HEAD_BYTES = 2**16
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+# The end of a row of text: a separator, a number, and perhaps padding.
+_LAST_VALUE = re.compile(
+    rb'[ \t,;]"?[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|nan|inf)(e[+-]?[0-9]+)?"?[ \t\r,;]*$', re.IGNORECASE
+)
+_PICKLE = (
+    "a Python pickle, which skmeta never opens, because that can run any code. If you trust "
+    "it, load it yourself and pass the object to load_embedding."
+)
+_OTHER_FILES = {
+    rb"(?i)\s*(<!doctype html|<html[\s>]|<head>|<\?xml\s)": (
+        "an HTML or XML page, not vectors. The download probably gave an error or confirmation "
+        "page; get the file with a browser."
+    ),
+    rb"version https://git-lfs\.": (
+        "a Git LFS pointer, not the file itself. Run `git lfs pull` in its repository."
+    ),
+    rb"\x80[\x02-\x05]|\(dp[0-9]+\n|ccopy_reg\n": _PICKLE,
+    rb"\x93NUMPY": "a NumPy array, which has no words. Use Embedding(words, numpy.load(path)).",
+    rb"\x89HDF\r\n": "an HDF5 file. Read it with pandas or h5py, and pass the table.",
+    rb"PAR1\x15": "a Parquet file. Pass pandas.read_parquet(path), with the words as its index.",
+    rb"SQLite format 3\x00": "an SQLite database. Export its vectors as text.",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first, with `zstd -d`.",
+    rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07": "a 7z or RAR archive. Unpack it first.",
+    rb"PK\x03\x04|(?s:.{257})ustar(\x0000|  \x00)": "an archive in an archive. Unpack it first.",
+}
+
+
+def _refuse_other_files(name: str, head: bytes) -> None:
+    for pattern, description in _OTHER_FILES.items():
+        if not re.match(pattern, head):
+            continue
+        if description is _PICKLE and (found := re.search(rb"gensim\.models\.(\w+)", head[:200])):
+            kind = {b"word2vec": "Word2Vec", b"doc2vec": "Doc2Vec"}.get(found[1], "KeyedVectors")
+            if re.search(rb"FastText(?!Keyed)", head[:200]):
+                kind = "FastText"
+            description += (
+                f" This one is gensim's: load_embedding(gensim.models.{kind}.load({name!r}))"
+            )
+        raise VectorFileError(f"{name} is {description}")
+
+
+def _share_of_rows(text: bytes) -> float:
+    """Return the share of the first lines that end in a number."""
+    lines = [line for line in text.split(b"\n", 50)[:50] if line.strip()]
+    if len(lines) > 1 and not text.endswith(b"\n"):
+        lines.pop()
+    ends = [line.rstrip()[-400:] for line in lines]
+    n_rows = sum(bool(_LAST_VALUE.search(end)) and not _CONTROL.search(end[-8:]) for end in ends)
+    return n_rows / max(len(lines), 1)
+
+
+def _is_binary(name: str, body: bytes, count: int, width: int) -> bool:
+    """Return whether what follows a word2vec header has floats as bytes."""
+    if _share_of_rows(body) > 0.5:
+        return False
+    # A line may be longer than the sample, so judge by the bytes where the first vector is.
+    vector = body.partition(b" ")[2][: 4 * width]
+    if len(vector) > 64 and not re.search(rb"[^ -~\t\r\n]", vector[:64]):
+        return False
+    text = body.decode("utf-8", "replace")
+    if _CONTROL.search(body) or "\ufffd" in text[: None if len(body) < _HEAD_BYTES // 2 else -1]:
+        return True
+    # The few floats of a tiny table can all be printable. Only then does the suffix count.
+    rows = rb"(?s)(?:[^ ]* .{%d}\n?){%d}" % (4 * width, count)
+    return count * width <= 16 and width <= 16 and ".bin" in name and bool(re.fullmatch(rows, body))
+
+
+def sniff_format(stream: Stream, encoding: str | None = None) -> str:
+    """Return ``"native"``, ``"fasttext"``, ``"word2vec-binary"`` or ``"text"``."""
+    name, head = stream.name, stream.peek(_HEAD_BYTES)
+    if not head:
+        raise VectorFileError(f"{name} is empty. Download or write it again.")
+    if is_safetensors(head):
+        return "native"
+    if is_fasttext(head):
+        return "fasttext"
+    mark, codec = marked_codec(head)
+    _refuse_other_files(name, head[len(mark) :])
+    if header := HEADER.match(head):
+        is_binary = _is_binary(name, head[header.end() :], *map(int, header.groups()))
+        return "word2vec-binary" if is_binary else "text"
+    if not (codec or encoding) and b"\0" in head[:1024] and _share_of_rows(head) <= 0.5:
+        raise VectorFileError(
+            f"{name} is a binary file in no format that skmeta knows. If it is UTF-16 text "
+            "without a byte order mark, pass encoding='utf-16-le' or 'utf-16-be'."
+        )
+    return "text"
+
+
+def may_hold_vectors(stream: Stream) -> bool:
+    """Return whether a member of an archive looks like vectors, rather than like its README."""
+    try:
+        if sniff_format(stream) != "text":
+            return True
+    except VectorFileError:
+        return False
+    head = stream.peek(_HEAD_BYTES)
+    mark, codec = marked_codec(head)
+    head = head[len(mark) :].decode(codec or "utf-8", "replace").encode()
+    return bool(HEADER.match(head)) or _share_of_rows(head) >= 0.5

@@ -1,0 +1,286 @@
+"""Text formats: word2vec and fastText's ``.vec``, GloVe, CSV and TSV."""
+
+import codecs
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from skmeta._utils import strings
+from skmeta._utils.progress import progress_bar
+from skmeta._utils.threads import imap_in_threads
+from skmeta.formats import _text_parser as parser
+from skmeta.formats._collect import Packed, RowCollector, cast, gather_words
+from skmeta.formats._dialect import NOT_FINITE, NUMBER, Dialect, count_values, detect_dialect
+from skmeta.formats._errors import (
+    MAX_LINE_BYTES,
+    MAX_WORD_BYTES,
+    VectorFileError,
+    check_shape,
+    counted,
+    quote,
+)
+from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._streams import Stream
+
+_SAMPLE_BYTES = 2**16
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+class _Transcoder:
+    """A file that gives another encoding's text as UTF-8."""
+
+    def __init__(self, stream: Stream, codec: str) -> None:
+        self._stream, self._codec = stream, codec
+        self._decoder = codecs.getincrementaldecoder(codec)()
+        self._ready = memoryview(b"")
+
+    def read1(self, n_bytes: int) -> bytes:
+        while not self._ready:
+            data = self._stream.read()
+            try:
+                self._ready = memoryview(self._decoder.decode(data, final=not data).encode())
+            except UnicodeError as error:
+                raise VectorFileError(
+                    f"{self._stream.name} is not {self._codec} text ({error}). It may be "
+                    "truncated; if not, pass the right encoding=."
+                ) from None
+            if not data:
+                break
+        part, self._ready = self._ready[:n_bytes], self._ready[n_bytes:]
+        return bytes(part)
+
+
+def marked_codec(head: bytes) -> tuple[bytes, str | None]:
+    """Return a file's byte order mark and the encoding that it stands for, if it has one."""
+    marks = _BYTE_ORDER_MARKS.items()
+    return next(((mark, codec) for mark, codec in marks if head.startswith(mark)), (b"", None))
+
+
+def _as_utf8(stream: Stream, options: ReadOptions) -> Stream:
+    mark, codec = marked_codec(stream.peek(4))
+    stream.read_exactly(len(mark), "its byte order mark")
+    codec = codec or options.codec
+    if codec == "utf-8":
+        return stream
+    return Stream(_Transcoder(stream, codec), stream.name, outer=stream)
+
+
+def _line_too_long(name: str) -> VectorFileError:
+    return VectorFileError(
+        f"{name} has a line longer than the limit of {MAX_LINE_BYTES:,} bytes. Check that it is "
+        "a file of word vectors, and that its lines end in LF or CRLF."
+    )
+
+
+def _peek_lines(stream: Stream) -> tuple[bytes, bool]:
+    """Return enough whole lines to tell the dialect by, and whether they are the whole file."""
+    n_bytes = _SAMPLE_BYTES
+    while len(head := stream.peek(n_bytes)) == n_bytes:
+        lines = head[: head.rfind(b"\n") + 1]
+        if lines.strip().count(b"\n") >= 4 or (n_bytes > MAX_LINE_BYTES and lines.strip()):
+            return lines, False
+        if n_bytes > MAX_LINE_BYTES:
+            raise _line_too_long(stream.name)
+        n_bytes *= 4
+    return head, True
+
+
+def _last_row_end(data: bytes, dialect: Dialect) -> int:
+    """Return where to cut a chunk: after a line feed that is not within a quoted word."""
+    end = last = data.rfind(b"\n") + 1
+    while dialect.quoted and dialect.delimiter and last - end <= MAX_WORD_BYTES:
+        start = data.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        if not end or data.count(dialect.delimiter.encode(), start, end) >= dialect.width:
+            return end
+        end = start
+    return last
+
+
+def _chunks(stream: Stream, dialect: Dialect) -> Iterator[tuple[bytes, bool] | VectorFileError]:
+    """Yield runs of whole lines, each with whether its last line feed had to be added.
+
+    An error is yielded too: it may lie past ``max_words``, where threads are only reading ahead.
+    """
+    rest = b""
+    try:
+        while data := stream.read():
+            data = rest + data
+            first_end = data.find(b"\n")
+            if (len(data) if first_end < 0 else first_end) > MAX_LINE_BYTES:
+                raise _line_too_long(stream.name)
+            end = _last_row_end(data, dialect)
+            if not end and len(data) > 2 * MAX_LINE_BYTES:
+                raise _line_too_long(stream.name)
+            rest = data[end:]
+            if end:
+                yield data[:end], False
+    except VectorFileError as error:
+        yield error
+    else:
+        if rest:
+            yield rest.removesuffix(b"\n") + b"\n", not rest.endswith(b"\n")
+
+
+def _round_exactly(text: str, dtype: np.dtype) -> float:
+    """Return the value that rounds to the ``dtype`` nearest to a decimal number."""
+    value = float(text)
+    if dtype == np.float32 and value and math.isfinite(value):
+        # Rounding twice goes wrong only from a tie, so step off it, towards the true value.
+        step = 2.0 ** (max(math.frexp(value)[1], -125) - 25)
+        if value / step % 2 == 1 and Decimal(text) != Decimal(value):
+            return math.nextafter(value, math.inf if Decimal(text) > Decimal(value) else -math.inf)
+    return value
+
+
+class _Block(NamedTuple):
+    words: Packed
+    vectors: np.ndarray
+    bad_before: np.ndarray
+    fault: tuple[int, str] | None  # the first bad line, counted from 0 in the chunk, and why
+    n_lines: int
+    n_bytes: int
+    is_unterminated: bool
+
+
+class _ChunkParser:
+    """Turn a run of lines into words and vectors. Threads share one of these."""
+
+    def __init__(self, dialect: Dialect, options: ReadOptions) -> None:
+        self.dialect, self.options = dialect, options
+        self.dtype = options.dtype_or(np.float32)
+
+    def __call__(self, chunk: tuple[bytes, bool] | VectorFileError) -> _Block:
+        if isinstance(chunk, VectorFileError):
+            raise chunk
+        text, is_unterminated = chunk
+        dialect, data = self.dialect, np.frombuffer(text, np.uint8)
+        n_lines = int(np.count_nonzero(data == ord("\n")))
+        # A sound row has two bytes for each value. Two more rows are the parser's scratch space.
+        n_rows = min(n_lines, len(data) // (2 * dialect.width)) + 2
+        parsed_type = np.float32 if self.dtype == np.float32 else np.float64
+        vectors = np.empty((n_rows, dialect.width), parsed_type)
+        records = np.empty((n_lines, 6), np.int64)
+        n_records = parser.parse_lines(
+            data,
+            ord(dialect.delimiter or chr(parser.SPACED)),
+            ord(dialect.point),
+            bool(dialect.quoted),
+            bool(dialect.numbered),
+            self.options.on_long_rows == "word",
+            MAX_WORD_BYTES,
+            vectors,
+            records,
+        )
+        records = records[:n_records]
+        sound = np.flatnonzero(records[:, parser.STATUS] <= parser.UNSURE)
+        vectors = vectors[: len(sound)]
+        for row in np.flatnonzero(records[sound, parser.STATUS] == parser.UNSURE):
+            vectors[row] = self._round_row(text, records[sound[row]], vectors.dtype)
+        vectors = cast(vectors, self.dtype)
+        if not (finite := np.isfinite(vectors)).all():
+            sound, vectors = sound[finite.all(axis=1)], vectors[finite.all(axis=1)]
+
+        bad = np.delete(np.arange(n_records), sound)
+        fault = None
+        if len(bad):
+            record = records[bad[0]]
+            is_cut = is_unterminated and record[parser.LINE] == n_lines - 1
+            fault = int(record[parser.LINE]), self._explain(text, record, is_cut)
+        words = self._words(data, records[sound])
+        bad_before = bad - np.arange(len(bad))
+        return _Block(words, vectors, bad_before, fault, n_lines, len(text), is_unterminated)
+
+    def _round_row(self, text: bytes, record: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        start = record[parser.VECTOR_START]
+        numbers = text[start : text.index(b"\n", start)].decode().replace(self.dialect.point, ".")
+        if self.dialect.point == self.dialect.delimiter:  # so each number is quoted, or whole
+            numbers = re.sub(r'("[^"]*")|\.', lambda found: f"{found[1] or ''} ", numbers)
+        cells = re.findall(r"[-+.0-9eE]+", numbers)
+        return cast(np.array([_round_exactly(cell, dtype) for cell in cells]), dtype)
+
+    def _words(self, data: np.ndarray, records: np.ndarray) -> Packed:
+        starts, stops = records[:, parser.WORD_START], records[:, parser.WORD_STOP]
+        words = gather_words(data, starts, stops)
+        if not self.dialect.quoted or not (data[starts] == ord('"')).any():
+            return words
+        text, bounds = words[0].tobytes(), words[1].tolist()
+        cells = (text[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False))
+        return strings.pack(map(_unquote, cells), "surrogateescape")
+
+    def _explain(self, text: bytes, record: np.ndarray, is_cut: bool) -> str:
+        """Say what is wrong with a line."""
+        dialect, start = self.dialect, record[parser.START]
+        stop = text.index(b"\n", max(start, record[parser.WORD_STOP]))
+        word, *cells = dialect.split(text[start:stop].decode("utf-8", "replace"))
+        row = f"the row of {quote(word)}"
+        if record[parser.WORD_STOP] - record[parser.WORD_START] > MAX_WORD_BYTES:
+            return f"the word {quote(word)} is longer than the limit of {MAX_WORD_BYTES:,} bytes."
+        if record[parser.STATUS] == parser.LONG:
+            whole = text[record[parser.WORD_START] : record[parser.WORD_STOP]]
+            return (
+                f"{row} has {len(cells)} values, not {dialect.width}. If its word is "
+                f"{quote(whole)}, pass on_long_rows='word'."
+            )
+        cut = " The file ends within this line, so it is probably truncated." if is_cut else ""
+        if len(cells) < dialect.width or (dialect.delimiter and len(cells) > dialect.width):
+            n_values = len(cells) if dialect.delimiter else count_values([word, *cells])
+            return f"{row} has {counted(n_values, 'value')}, not {dialect.width}.{cut}"
+        for cell in cells[-dialect.width :]:
+            if NOT_FINITE.fullmatch(cell):
+                return f"{row} holds {quote(cell)}, which is not a finite number."
+            if not NUMBER.fullmatch(cell):
+                return f"{row} holds {quote(cell)}, which is not a number.{cut}"
+            if ("." if dialect.point == "," else ",") in cell:
+                return f"{row} holds {quote(cell)}, but the decimal mark is {dialect.point!r}."
+        if record[parser.STATUS] <= parser.UNSURE:
+            return f"{row} holds a value too large for {self.dtype}."
+        return f"{row} is not a word followed by {counted(dialect.width, 'number')}.{cut}"
+
+
+def _unquote(cell: bytes) -> str:
+    inner = cell[1:-1]
+    if len(cell) > 1 and cell[0] == cell[-1] == ord('"') and b'"' not in inner.replace(b'""', b""):
+        cell = inner.replace(b'""', b'"')
+    return cell.decode("utf-8", "surrogateescape")
+
+
+def read_text(stream: Stream, options: ReadOptions) -> Table:
+    """Read any of the text formats, parsing runs of lines in threads."""
+    stream = _as_utf8(stream, options)
+    name = stream.name
+    head, is_whole = _peek_lines(stream)
+    dialect = detect_dialect(name, head, is_whole, options)
+    check_shape(name, dialect.promised or 0, dialect.width, stream.size)
+    n_lines = dialect.n_header_lines
+    stream.read(sum(len(line) + 1 for line in head.split(b"\n", n_lines)[:n_lines]))
+
+    collector = RowCollector(name, options, dialect.width, "utf-8")
+    blocks = imap_in_threads(
+        _ChunkParser(dialect, options), _chunks(stream, dialect), options.n_jobs
+    )
+    advice = ""
+    with progress_bar(None if options.max_words else stream.size, "Reading", "B") as progress:
+        for block in blocks:
+            if stream.size is not None and not collector.words.n_seen:
+                collector.expect(int(1.05 * len(block.vectors) * stream.size / block.n_bytes))
+            fault = f"line {n_lines + block.fault[0] + 1}: {block.fault[1]}" if block.fault else ""
+            collector.add_block(block.words, block.vectors, block.bad_before, fault)
+            n_lines += block.n_lines
+            progress.update(block.n_bytes)
+            if block.is_unterminated and collector.words.n_seen < (dialect.promised or 0):
+                advice = " The last line has no end, so its last number may lack digits."
+            if collector.words.is_full:
+                break
+    if dialect.width == 1:
+        advice += " If the first line is a word and its vector, pass header=False."
+    return collector.finish(dialect.promised, advice)
