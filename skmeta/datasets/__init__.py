@@ -1,6 +1,17 @@
 """Benchmarks for words and sentences, and readers for your own."""
 
 from skmeta.datasets._benchmark import Benchmark
+from skmeta.datasets._dictionaries import fetch_dictionary
+from skmeta.datasets._documents import load_documents, make_consecutive_pairs
+from skmeta.datasets._sentences import fetch_sentence_benchmark
 from skmeta.datasets._words import fetch_word_benchmark, fetch_word_frequencies
 
-__all__ = ["Benchmark", "fetch_word_benchmark", "fetch_word_frequencies"]
+__all__ = [
+    "Benchmark",
+    "fetch_dictionary",
+    "fetch_sentence_benchmark",
+    "fetch_word_benchmark",
+    "fetch_word_frequencies",
+    "load_documents",
+    "make_consecutive_pairs",
+]

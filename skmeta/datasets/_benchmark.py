@@ -1,5 +1,6 @@
 """The one container for labelled words and sentences."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
@@ -41,7 +42,9 @@ class Benchmark:
     target : array-like of shape (n_items,)
         Their ratings, answers or labels.
     groups : array-like of shape (n_items,), default=None
-        Each item's section, relation or document.
+        Each item's section or relation.
+    splits : array-like of str, of shape (n_items,), default=None
+        Each item's part of the data, such as "train", "dev" or "test".
     DESCR : str, default=""
         Who made the data, and under which licence.
     note : str, default=""
@@ -60,6 +63,7 @@ class Benchmark:
     target: Any
     _: KW_ONLY
     groups: Any = None
+    splits: Any = None
     DESCR: str = ""
     note: str = ""
 
@@ -80,7 +84,9 @@ class Benchmark:
         is_rated = self.kind in ("similarity", "relations")
         target = np.asarray(self.target, dtype=float if is_rated else None)
         groups = None if self.groups is None else np.asarray(self.groups)
-        for field, values in (("target", target), ("groups", groups)):
+        splits = None if self.splits is None else np.asarray(self.splits, dtype=str)
+        columns = {"target": target, "groups": groups, "splits": splits}
+        for field, values in columns.items():
             if values is not None and values.shape != (len(data),):
                 raise ValueError(
                     f"{self.name!r} has {len(data)} items, but its {field} has shape "
@@ -91,7 +97,7 @@ class Benchmark:
                 raise ValueError(f"{self.name!r} needs groups: the relation of each pair.")
         elif any(value is None or value != value for value in target.tolist()):
             raise ValueError(f"The target of {self.name!r} has missing values. Drop those items.")
-        for field, values in (("data", data), ("target", target), ("groups", groups)):
+        for field, values in {"data": data, **columns}.items():
             object.__setattr__(self, field, values)
 
     def take(self, rows: Any) -> Self:
@@ -107,11 +113,23 @@ class Benchmark:
         benchmark : Benchmark
             The same name and kind, with those items.
         """
-        groups = None if self.groups is None else self.groups[rows]
-        return replace(self, data=self.data[rows], target=self.target[rows], groups=groups)
+        columns = {field: getattr(self, field) for field in ("data", "target", "groups", "splits")}
+        taken = {field: values[rows] for field, values in columns.items() if values is not None}
+        return replace(self, **taken)
 
     def __len__(self) -> int:
         return len(self.data)
 
     def __repr__(self) -> str:
         return f"<Benchmark {self.name!r}: {self.kind}, {len(self):,} items>"
+
+
+Rows = Sequence[tuple[Any, Any]]
+
+
+def from_splits(name: str, kind: str, parts: Mapping[str, Rows], **fields: Any) -> Benchmark:
+    """Return one benchmark of the (item, target) rows of several splits."""
+    rows = [row for part in parts.values() for row in part]
+    splits = np.repeat(list(parts), [len(part) for part in parts.values()])
+    data, target = [row[0] for row in rows], [row[1] for row in rows]
+    return Benchmark(name, kind, data, target, splits=splits, **fields)

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
+from skmeta._utils.download import download
 from skmeta._utils.files import PathLike, atomic_write, cache_home
 
 # The origins in _files.tsv are "owner/repository/commit/path" below this address.
@@ -41,7 +42,7 @@ class DataFolder:
     """A folder of benchmarks, into which missing files are downloaded."""
 
     root: Path
-    download_if_missing: bool = True
+    download_if_missing: bool
 
     @classmethod
     def at(cls, data_home: PathLike | None, download_if_missing: bool = True) -> "DataFolder":
@@ -72,11 +73,7 @@ class DataFolder:
                 f"{path} is missing and download_if_missing is False. Get it from {url}, or "
                 "name another folder with data_home or SKMETA_DATA."
             )
-        from skmeta._utils.download import download
-
-        path.parent.mkdir(parents=True, exist_ok=True)
-        download(url, path, checksum=sha256 and f"sha256:{sha256}")
-        return path
+        return download(url, path, checksum=sha256 and f"sha256:{sha256}")
 
     def from_archive(self, name: str, url: str, sha256: str) -> Path:
         """Return ``folder/member``, from the zip file that is kept in that folder."""
@@ -99,3 +96,12 @@ class DataFolder:
     def lines(self, name: str, encoding: str = "utf-8-sig") -> list[str]:
         """Return the lines of a pinned file."""
         return list(read_lines(self.pinned(name), encoding))
+
+
+def check_row_count(path: Path, found: int, expected: int) -> None:
+    """Raise unless a file that has no checksum has the official number of rows."""
+    if found != expected:
+        raise ValueError(
+            f"{path} has {found:,} rows, but the official file has {expected:,}. Delete it, and "
+            "it will be downloaded again."
+        )
