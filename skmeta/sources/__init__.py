@@ -1,0 +1,17 @@
+"""Where word vectors come from: files, models, other libraries, graphs and a catalogue."""
+
+from skmeta.sources._catalogue import CATALOGUE, CatalogueEntry
+from skmeta.sources._graph import embed_graph
+from skmeta.sources._load import Source, load_embedding
+from skmeta.sources._word_list import embed_words
+from skmeta.sources._wordnet import read_wordnet
+
+__all__ = [
+    "CATALOGUE",
+    "CatalogueEntry",
+    "Source",
+    "embed_graph",
+    "embed_words",
+    "load_embedding",
+    "read_wordnet",
+]
