@@ -1,0 +1,381 @@
+"""The classifier and the regressor."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from skmeta.mlp._network import cross_entropy, log_softmax, squared_error
+from skmeta.mlp._samples import Samples
+from skmeta.mlp._training import X_FORMAT, BaseDropoutMLP, check_weights
+
+
+class DropoutMLPClassifier(ClassifierMixin, BaseDropoutMLP):
+    """A classifier of dropout, a hidden layer, dropout and a softmax, trained by Adam.
+
+    Training runs in float32. Equal samples are merged into one of their total weight, so a
+    weight means exactly what repeating a row means, and the order of the rows changes nothing.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : int or sequence of int, default=(100,)
+        The width of each hidden layer.
+    activation : {"logistic", "tanh", "relu"}, default="logistic"
+        The function of the hidden layers.
+    dropout : float or (float, float), default=0.2
+        The share of values that is dropped in training: one rate, or (input, hidden).
+    alpha : float, default=1e-4
+        The strength of the L2 penalty, as in scikit-learn's networks.
+    standardize : bool, default=True
+        Whether to scale each feature to mean 0 and variance 1 or, if ``X`` is sparse, to a
+        largest magnitude of 1.
+    learning_rate_init : float, default=0.002
+        Adam's step size. With sparse input, a step updates only the features in its batch.
+    batch_size : int or "auto", default="auto"
+        The samples in a step. ``"auto"`` is a 25th of the samples, between 8 and 200.
+    max_iter : int, default=200
+        The most epochs.
+    early_stopping : bool, default=True
+        Whether to watch the loss on ``X_val`` or on held-out samples, and keep the best epoch.
+        Otherwise, or if fewer than 20 samples would be held out, the training loss is watched.
+    validation_fraction : float, default=0.1
+        The share of the samples that is held out when no ``X_val`` is given.
+    n_iter_no_change : int, default=10
+        Training stops after so many epochs without improvement.
+    tol : float, default=1e-4
+        The least fall of the loss that counts as an improvement.
+    class_weight : dict, "balanced" or None, default=None
+        A weight for each label, by which its samples' weights are multiplied. ``"balanced"``
+        gives every class the same total.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the split, the initial weights, the batches and the dropout.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    coefs_, intercepts_ : list of ndarray
+        The weights and biases of each layer. The first takes ``(X - offset_) / scale_``.
+    offset_, scale_ : ndarray of shape (n_features,)
+        The scaling of the features.
+    loss_curve_ : list of float
+        The mean training loss in each epoch, with dropout.
+    validation_loss_curve_ : list of float
+        The mean validation loss after each epoch; empty if there was no validation set.
+    n_iter_ : int
+        The number of epochs that were run.
+    n_features_in_ : int
+        The number of features seen in ``fit``.
+    feature_names_in_ : ndarray of str
+        Their names, if ``X`` had any.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from skmeta import DropoutMLPClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> DropoutMLPClassifier(random_state=0).fit(X, y).predict(X[[0, 60, 120]])
+    array([0, 1, 2])
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: int | Sequence[int] = (100,),
+        *,
+        activation: str = "logistic",
+        dropout: float | tuple[float, float] = 0.2,
+        alpha: float = 1e-4,
+        standardize: bool = True,
+        learning_rate_init: float = 0.002,
+        batch_size: int | str = "auto",
+        max_iter: int = 200,
+        early_stopping: bool = True,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 10,
+        tol: float = 1e-4,
+        class_weight: dict[Any, float] | str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        super().__init__(
+            hidden_layer_sizes,
+            activation=activation,
+            dropout=dropout,
+            alpha=alpha,
+            standardize=standardize,
+            learning_rate_init=learning_rate_init,
+            batch_size=batch_size,
+            max_iter=max_iter,
+            early_stopping=early_stopping,
+            validation_fraction=validation_fraction,
+            n_iter_no_change=n_iter_no_change,
+            tol=tol,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Self:
+        """Train the network.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+        y : array-like of shape (n_samples,)
+            The labels.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each sample.
+        X_val : array-like, sparse matrix or None, default=None
+            Samples for early stopping, in place of a held-out part of ``X``.
+        y_val : array-like or None, default=None
+            Their labels. Samples of a class that ``y`` lacks are left out.
+        sample_weight_val : array-like or None, default=None
+            Their weights.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        self._check_params(X_val, y_val, sample_weight_val)
+        X, y = validate_data(self, X, y, **X_FORMAT)
+        check_classification_targets(y)
+        self.classes_, targets = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"y must hold two classes or more; got one class, {y[0]}.")
+        samples = Samples.distinct(X, targets, check_weights(sample_weight, len(y)))
+        by_class = self._class_weights(samples, y)
+        samples = _reweighted(samples, by_class)
+        validation = None
+        if X_val is not None:
+            validation = _reweighted(self._validation(X_val, y_val, sample_weight_val), by_class)
+        self._train(samples, validation, len(self.classes_), cross_entropy, stratify=True)
+        return self
+
+    def _class_weights(self, samples: Samples, y: np.ndarray) -> np.ndarray:
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            totals = np.bincount(samples.targets, samples.weights, len(self.classes_))
+            return np.divide(1, totals, out=np.zeros_like(totals), where=totals > 0)
+        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        return check_weights(weights, len(self.classes_), "class_weight")
+
+    def _validation(self, X: Any, y: Any, weights: Any) -> Samples:
+        X, labels = self._check_X_val(X), column_or_1d(y, warn=True).tolist()
+        check_consistent_length(X, labels)
+        number_of = {label: number for number, label in enumerate(self.classes_.tolist())}
+        targets = np.array([number_of.get(label, -1) for label in labels])
+        if (targets < 0).all():
+            raise ValueError(
+                f"No label of y_val, such as {labels[0]!r}, is among those of y, such as "
+                f"{next(iter(number_of))!r}. Encode both alike."
+            )
+        weights = check_weights(weights, len(labels), "sample_weight_val")
+        return Samples(X, np.arange(len(labels)), targets, weights)[targets >= 0]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the most probable label of each sample.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_samples,)
+            Elements of ``classes_``.
+        """
+        best = self._outputs(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """Return the logarithm of each class's probability.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        logarithms : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return np.ascontiguousarray(log_softmax(self._outputs(X)))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return np.exp(self.predict_log_proba(X))
+
+
+def _reweighted(samples: Samples, by_class: np.ndarray) -> Samples:
+    weights = samples.weights * by_class[samples.targets]
+    if not weights.any():
+        raise ValueError("class_weight leaves every sample with a weight of zero.")
+    return replace(samples, weights=weights)[weights > 0]
+
+
+class DropoutMLPRegressor(MultiOutputMixin, RegressorMixin, BaseDropoutMLP):
+    """A regressor of dropout, a hidden layer, dropout and a linear output, trained by Adam.
+
+    It minimises the squared error of the standardised targets, in float32. Equal samples are
+    merged into one of their total weight, so a weight means exactly what repeating a row means,
+    and the order of the rows changes nothing.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : int or sequence of int, default=(100,)
+        The width of each hidden layer.
+    activation : {"logistic", "tanh", "relu"}, default="logistic"
+        The function of the hidden layers.
+    dropout : float or (float, float), default=0.2
+        The share of values that is dropped in training: one rate, or (input, hidden).
+    alpha : float, default=1e-4
+        The strength of the L2 penalty, as in scikit-learn's networks.
+    standardize : bool, default=True
+        Whether to scale each feature to mean 0 and variance 1 or, if ``X`` is sparse, to a
+        largest magnitude of 1.
+    learning_rate_init : float, default=0.002
+        Adam's step size. With sparse input, a step updates only the features in its batch.
+    batch_size : int or "auto", default="auto"
+        The samples in a step. ``"auto"`` is a 25th of the samples, between 8 and 200.
+    max_iter : int, default=200
+        The most epochs.
+    early_stopping : bool, default=True
+        Whether to watch the loss on ``X_val`` or on held-out samples, and keep the best epoch.
+        Otherwise, or if fewer than 20 samples would be held out, the training loss is watched.
+    validation_fraction : float, default=0.1
+        The share of the samples that is held out when no ``X_val`` is given.
+    n_iter_no_change : int, default=10
+        Training stops after so many epochs without improvement.
+    tol : float, default=1e-4
+        The least fall of the loss that counts as an improvement.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the split, the initial weights, the batches and the dropout.
+
+    Attributes
+    ----------
+    coefs_, intercepts_ : list of ndarray
+        The weights and biases of each layer. The first takes ``(X - offset_) / scale_``.
+    offset_, scale_ : ndarray of shape (n_features,)
+        The scaling of the features.
+    loss_curve_ : list of float
+        The mean training loss in each epoch, with dropout.
+    validation_loss_curve_ : list of float
+        The mean validation loss after each epoch; empty if there was no validation set.
+    n_iter_ : int
+        The number of epochs that were run.
+    n_features_in_ : int
+        The number of features seen in ``fit``.
+    feature_names_in_ : ndarray of str
+        Their names, if ``X`` had any.
+    target_offset_, target_scale_ : float or ndarray of shape (n_targets,)
+        The mean and the standard deviation of the targets.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_regression
+    >>> from skmeta import DropoutMLPRegressor
+    >>> X, y = make_regression(500, 20, random_state=0)
+    >>> bool(DropoutMLPRegressor(random_state=0).fit(X, y).score(X, y) > 0.9)
+    True
+    """
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Self:
+        """Train the network.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+        y : array-like of shape (n_samples,) or (n_samples, n_targets)
+            The targets.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each sample.
+        X_val : array-like, sparse matrix or None, default=None
+            Samples for early stopping, in place of a held-out part of ``X``.
+        y_val : array-like or None, default=None
+            Their targets.
+        sample_weight_val : array-like or None, default=None
+            Their weights.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        self._check_params(X_val, y_val, sample_weight_val)
+        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True, **X_FORMAT)
+        y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        samples = Samples.distinct(X, y, check_weights(sample_weight, len(y)))
+        offset = np.average(samples.targets, 0, samples.weights)
+        variance = np.average((samples.targets - offset) ** 2, 0, samples.weights)
+        self.target_offset_, self.target_scale_ = offset, np.sqrt(variance)
+        samples = replace(samples, targets=self._standardized(samples.targets))
+        validation = None
+        if X_val is not None:
+            X_val = self._check_X_val(X_val)
+            y_val = check_array(y_val, ensure_2d=False, dtype=np.float64, input_name="y_val")
+            if y_val.shape != (X_val.shape[0], *y.shape[1:]):
+                raise ValueError(
+                    f"y_val must have shape {(X_val.shape[0], *y.shape[1:])}; got {y_val.shape}."
+                )
+            weights = check_weights(sample_weight_val, len(y_val), "sample_weight_val")
+            validation = Samples(X_val, np.arange(len(y_val)), self._standardized(y_val), weights)
+        self._train(samples, validation, np.size(offset), squared_error, stratify=False)
+        return self
+
+    def _standardized(self, y: np.ndarray) -> np.ndarray:
+        scale = np.where(self.target_scale_ > 0, self.target_scale_, 1)
+        return ((y - self.target_offset_) / scale).astype(np.float32).reshape(len(y), -1)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the predicted targets.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,) or (n_samples, n_targets)
+            Shaped as the targets were in ``fit``.
+        """
+        outputs = self._outputs(X).astype(np.float64)
+        shaped = outputs.reshape(len(outputs), *np.shape(self.target_offset_))
+        return shaped * self.target_scale_ + self.target_offset_
