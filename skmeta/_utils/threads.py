@@ -5,11 +5,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -78,3 +80,32 @@ def for_each_block(
     """Call ``function`` on each block of rows; a single block starts no thread."""
     blocks = row_blocks(n_rows, block_size)
     deque(imap_in_threads(function, blocks, n_jobs if len(blocks) > 1 else 1), maxlen=0)
+
+
+class _BlasLimit:
+    """BLAS's thread count is global, so only the last of several users may restore it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._controller: Any = None
+        self._limiter: Any = None
+        self._n_users = 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._n_users == 0:
+                self._controller = self._controller or ThreadpoolController()
+                self._limiter = self._controller.limit(limits=1, user_api="blas")
+            self._n_users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._n_users -= 1
+                if self._n_users == 0:
+                    self._limiter.restore_original_limits()
+
+
+#: A context in which BLAS starts no threads of its own, as ours already fill the cores.
+serial_blas = _BlasLimit()

@@ -1,0 +1,85 @@
+"""Exact search: every vector is scanned."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skmeta._utils.strings import read_only
+from skmeta._utils.threads import count_threads, for_each_block, serial_blas
+from skmeta.neighbors import _int8, _vnni
+from skmeta.neighbors._base import NeighborIndex, row_lengths
+from skmeta.neighbors._float32 import Float32Scanner
+from skmeta.neighbors._shortlist import Shortlist, finish_shortlist, start_shortlist
+
+Scanner = Float32Scanner | _int8.Int8Scanner
+
+# For fewer queries, rounding the vectors to int8 takes longer than it saves.
+_MIN_INT8_QUERIES = 32
+# The neighbours wanted by one block of queries, which bounds the shortlists' memory.
+_MAX_BLOCK_NEIGHBORS = 2**18
+# Products of two such lengths neither overflow float32 nor lose digits to underflow.
+_LENGTH_RANGE = 1e-15, 1e15
+_preparing = threading.Lock()
+
+
+def _check_lengths(name: str, matrix: np.ndarray) -> None:
+    lengths = row_lengths(matrix)
+    bad = np.flatnonzero(
+        (lengths > 0) & (lengths < _LENGTH_RANGE[0]) | (lengths > _LENGTH_RANGE[1])
+    )
+    if len(bad):
+        raise ValueError(
+            f"Row {bad[0]} of {name} has length {lengths[bad[0]]:.3g}, but float32 search needs "
+            f"zero or a length in {_LENGTH_RANGE}. Rescale the vectors first."
+        )
+
+
+class BruteIndex(NeighborIndex):
+    """Exact search, in int8 where the processor allows. Ties go to the lower row."""
+
+    _block_queries = 384
+
+    def __init__(
+        self, vectors: ArrayLike, n_jobs: int | None = None, among: np.ndarray | None = None
+    ) -> None:
+        super().__init__(vectors, n_jobs, among)
+        _check_lengths("the vectors", self.vectors)
+        self._groups = [self.among]
+        self._scanner: Scanner | None = None
+
+    def _scanner_for(self, n_queries: int) -> Scanner:
+        fits_int8 = _vnni.HAS_VNNI and self.vectors.shape[1] <= _int8.MAX_WIDTH
+        with _preparing:
+            if fits_int8 and n_queries >= _MIN_INT8_QUERIES:
+                if not isinstance(self._scanner, _int8.Int8Scanner):
+                    self._scanner = _int8.Int8Scanner(self.vectors, self._groups, self.n_jobs)
+            elif self._scanner is None:
+                self._scanner = Float32Scanner(self.vectors, self._groups)
+            return self._scanner
+
+    def _scan(self, scanner: Scanner, shortlist: Shortlist) -> None:
+        queries = shortlist.queries
+        scanner.scan(shortlist, scanner.prepare(queries), np.arange(len(queries)), 0)
+
+    def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        _check_lengths("the queries", queries)
+        scanner = self._scanner_for(len(queries))
+        scores = np.empty((len(queries), k), np.float32)
+        rows = np.empty((len(queries), k), np.int64)
+
+        def search_block(block: slice) -> None:
+            shortlist = start_shortlist(read_only(self.vectors), queries[block], k)
+            self._scan(scanner, shortlist)
+            scores[block], rows[block] = finish_shortlist(shortlist)
+
+        per_thread = max(-(-len(queries) // count_threads(self.n_jobs)), _MIN_INT8_QUERIES)
+        block_size = max(min(self._block_queries, per_thread, _MAX_BLOCK_NEIGHBORS // k), 1)
+        with serial_blas():
+            for_each_block(search_block, len(queries), block_size, self.n_jobs)
+        return scores, rows
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The scanner suits this processor only, and is quick to make again.
+        return {**self.__dict__, "_scanner": None}

@@ -1,0 +1,162 @@
+"""Scan vectors in int8, with a proven bound on each score's error.
+
+With q = q' + e and x = x' + f, where the primes are the rounded vectors,
+|q.x - q'.x'| = |e.x + q'.f| <= |e| |x| + |q'| |f|. The four lengths are measured, not assumed.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils.compiled import kernel
+from skmeta._utils.threads import for_each_block
+from skmeta.neighbors._base import dot
+from skmeta.neighbors._shortlist import MAX_OFFER, Shortlist, float32_error, make_room
+from skmeta.neighbors._vnni import PANEL_ROWS, TILE_QUERIES, lowest_bit, score_tile
+
+#: Wider vectors could overflow the 32-bit sums.
+MAX_WIDTH = 32_768
+# The instruction takes one operand unsigned, so the vectors' codes are stored plus this.
+_ZERO_POINT = 128
+
+
+@kernel(fastmath={"reassoc", "nnan", "nsz"})
+def _quantize(vector: np.ndarray, codes: np.ndarray) -> tuple[float, float, float]:
+    """Fill ``codes``; return their scale, the vector's length and the rounding error's length."""
+    largest = np.float32(0)
+    for at in range(len(vector)):
+        largest = max(largest, abs(vector[at]))
+    scale = np.float64(np.float32(largest / 127))
+    inverse = 1 / scale if scale > 0 else 0.0
+    squared_error = 0.0
+    for at in range(len(vector)):
+        code = min(max(np.rint(vector[at] * inverse), -127.0), 127.0)
+        codes[at] = np.int8(code)
+        squared_error += (vector[at] - code * scale) ** 2
+    return scale, np.sqrt(dot(vector, vector)), np.sqrt(squared_error)
+
+
+@kernel
+def _pack_panels(
+    vectors: np.ndarray, rows: np.ndarray, panels: np.ndarray, terms: np.ndarray
+) -> None:
+    codes = np.zeros(4 * panels.shape[1], np.int8)
+    for panel in range(len(panels)):
+        for lane in range(PANEL_ROWS):
+            row = rows[panel, lane]
+            if row < 0:
+                continue
+            scale, length, error = _quantize(vectors[row], codes)
+            terms[panel, 0, lane], terms[panel, 1, lane], terms[panel, 2, lane] = (
+                scale,
+                length,
+                error,
+            )
+            for step in range(panels.shape[1]):
+                for at in range(4):
+                    panels[panel, step, lane, at] = codes[4 * step + at] + _ZERO_POINT
+
+
+@kernel
+def _pack_queries(queries: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    codes = np.zeros((len(queries), (queries.shape[1] + 3) // 4 * 4), np.int8)
+    shifts = np.empty(len(queries), np.int32)
+    terms = np.empty((len(queries), 3), np.float32)
+    for query in range(len(queries)):
+        scale, length, error = _quantize(queries[query], codes[query])
+        shifts[query] = _ZERO_POINT * codes[query].sum()
+        terms[query, 0], terms[query, 1], terms[query, 2] = (
+            scale,
+            error + slack * length,
+            length + error,
+        )
+    return codes, shifts, terms
+
+
+@kernel
+def _scan(
+    shortlist: Shortlist,
+    packed_queries: tuple[np.ndarray, np.ndarray, np.ndarray],
+    which: np.ndarray,
+    panels: np.ndarray,
+    terms: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    codes, shifts, query_terms = packed_queries
+    floors, sizes, listed, bounds = (
+        shortlist.floor,
+        shortlist.size,
+        shortlist.rows,
+        shortlist.bounds,
+    )
+    padded = np.zeros(len(which) + TILE_QUERIES, np.int64)
+    for at in range(len(which)):
+        padded[at] = which[at]
+    uppers = np.empty((TILE_QUERIES, PANEL_ROWS), np.float32)
+    masks = np.empty(TILE_QUERIES, np.int64)
+    for panel in range(len(panels)):
+        for first in range(0, len(which), TILE_QUERIES):
+            if not score_tile(
+                panel,
+                first,
+                panels,
+                terms,
+                codes,
+                shifts,
+                query_terms,
+                floors,
+                padded,
+                uppers,
+                masks,
+            ):
+                continue
+            for at in range(min(TILE_QUERIES, len(which) - first)):
+                query, mask = padded[first + at], masks[at]
+                size = sizes[query]
+                while mask:
+                    lane = lowest_bit(mask)
+                    mask &= mask - 1
+                    error = query_terms[query, 1] * terms[panel, 1, lane]
+                    error += query_terms[query, 2] * terms[panel, 2, lane]
+                    listed[query, size] = rows[panel, lane]
+                    bounds[query, 0, size] = uppers[at, lane] - error - error
+                    bounds[query, 1, size] = uppers[at, lane]
+                    size += 1
+                sizes[query] = size
+                if size > listed.shape[1] - MAX_OFFER:
+                    make_room(shortlist, query)
+
+
+def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """Return bytes that start on a cache line, so that no load straddles two."""
+    size = int(np.prod(shape))
+    spare = np.zeros(size + 64, np.uint8)
+    return spare[-spare.ctypes.data % 64 :][:size].reshape(shape)
+
+
+class Int8Scanner:
+    """Offer candidates from groups of rows, by int8 products."""
+
+    def __init__(self, vectors: np.ndarray, groups: list[np.ndarray], n_jobs: int | None) -> None:
+        padded = [np.pad(rows, (0, -len(rows) % PANEL_ROWS), constant_values=-1) for rows in groups]
+        self._starts = np.cumsum([0, *map(len, padded)]) // PANEL_ROWS
+        self._rows = np.concatenate(padded).astype(np.int32).reshape(-1, PANEL_ROWS)
+        n_panels = len(self._rows)
+        self._panels = _aligned_zeros((n_panels, (vectors.shape[1] + 3) // 4, PANEL_ROWS, 4))
+        # Unused lanes keep NaN, which reaches no floor.
+        self._terms = np.full((n_panels, 3, PANEL_ROWS), np.nan, np.float32)
+        for_each_block(
+            lambda at: _pack_panels(vectors, self._rows[at], self._panels[at], self._terms[at]),
+            n_panels,
+            256,
+            n_jobs,
+        )
+
+    def prepare(self, queries: np.ndarray) -> Any:
+        """Return the queries in the form that ``scan`` takes."""
+        return _pack_queries(queries, float32_error(queries.shape[1]))
+
+    def scan(self, shortlist: Shortlist, prepared: Any, which: np.ndarray, group: int) -> None:
+        """Offer the rows of one group to the queries numbered in ``which``."""
+        at = slice(self._starts[group], self._starts[group + 1])
+        _scan(shortlist, prepared, which, self._panels[at], self._terms[at], self._rows[at])

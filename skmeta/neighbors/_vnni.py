@@ -1,0 +1,162 @@
+"""The int8 matrix product of x86's VNNI instructions, which numba cannot reach unaided.
+
+One call multiplies ``TILE_QUERIES`` queries by a panel of ``PANEL_ROWS`` vectors, with every
+sum held in a register. The panel is laid out as (width / 4, PANEL_ROWS, 4).
+"""
+
+from typing import Any
+
+import llvmlite.binding
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+
+def _target_features() -> set[str]:
+    """Return the instruction sets that numba compiles for."""
+    if numba.config.DISABLE_JIT or not numba.config.ENABLE_AVX:
+        return set()
+    if numba.config.CPU_FEATURES is not None:
+        return set(numba.config.CPU_FEATURES.split(","))
+    try:
+        return set(llvmlite.binding.get_host_cpu_features().flatten().split(","))
+    except RuntimeError:
+        return set()
+
+
+_FEATURES = _target_features()
+HAS_VNNI = bool(_FEATURES & {"+avx512vnni", "+avxvnni"})
+# AVX-512 has 32 registers of 16 sums, and AVX2 has 16 registers of 8.
+_LANES, _REGISTERS = (16, 4) if "+avx512vnni" in _FEATURES else (8, 2)
+PANEL_ROWS = _LANES * _REGISTERS
+TILE_QUERIES = 6
+
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_SUMS, _FLOATS = ir.VectorType(_INT32, _LANES), ir.VectorType(ir.FloatType(), _LANES)
+
+
+class _Emitter:
+    """Shorthand for the LLVM instructions that the tile needs."""
+
+    def __init__(self, builder: Any) -> None:
+        self.builder = builder
+
+    def address(self, base: Any, offset: Any, kind: Any) -> Any:
+        offset = _INT64(offset) if isinstance(offset, int) else offset
+        return self.builder.bitcast(self.builder.gep(base, [offset]), kind.as_pointer())
+
+    def load(self, base: Any, offset: Any, kind: Any) -> Any:
+        return self.builder.load(self.address(base, offset, kind), align=1)
+
+    def broadcast(self, base: Any, offset: Any, kind: Any) -> Any:
+        value = self.load(base, offset, kind.element)
+        first = self.builder.insert_element(kind(ir.Undefined), value, _INT32(0))
+        return self.builder.shuffle_vector(first, first, _SUMS(None))
+
+    def row(self, base: Any, row: Any, length: Any) -> Any:
+        return self.builder.gep(base, [self.builder.mul(row, length)])
+
+
+def _emit_sums(emit: _Emitter, panel: Any, queries: list[Any], width: Any) -> list[list[Any]]:
+    builder = emit.builder
+    multiply_add = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(_SUMS, [_SUMS] * 3),
+        f"llvm.x86.avx512.vpdpbusd.{32 * _LANES}",
+    )
+    sums = [
+        [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in range(_REGISTERS)]
+        for _ in queries
+    ]
+    with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(4)) as (dimension, _):
+        step = emit.row(panel, dimension, _INT64(PANEL_ROWS))
+        columns = [emit.load(step, 4 * _LANES * at, _SUMS) for at in range(_REGISTERS)]
+        for query, query_sums in zip(queries, sums, strict=True):
+            four_codes = emit.broadcast(query, dimension, _SUMS)
+            for column, total in zip(columns, query_sums, strict=True):
+                builder.store(
+                    builder.call(multiply_add, [builder.load(total), column, four_codes]), total
+                )
+    return sums
+
+
+def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    emit = _Emitter(builder)
+    panel_number, first, *arrays = arguments
+    panels, panel_terms, codes, shifts, query_terms, floors, tile_queries, uppers, masks = (
+        context.make_array(kind)(context, builder, array)
+        for kind, array in zip(signature.args[2:], arrays, strict=True)
+    )
+    width = builder.extract_value(codes.shape, 1)
+    panel = emit.row(panels.data, panel_number, builder.mul(width, _INT64(PANEL_ROWS)))
+    terms = emit.row(panel_terms.data, panel_number, _INT64(3 * PANEL_ROWS))
+    numbers = [
+        emit.load(builder.gep(tile_queries.data, [first]), at, _INT64) for at in range(TILE_QUERIES)
+    ]
+    sums = _emit_sums(
+        emit, panel, [emit.row(codes.data, number, width) for number in numbers], width
+    )
+
+    any_mask = _INT64(0)
+    for at, number in enumerate(numbers):
+        own_terms = emit.row(query_terms.data, number, _INT64(3))
+        factors = [emit.broadcast(own_terms, term, _FLOATS) for term in range(3)]
+        shift = emit.broadcast(shifts.data, number, _SUMS)
+        floor = emit.broadcast(floors.data, number, _FLOATS)
+        mask = _INT64(0)
+        for register, total in enumerate(sums[at]):
+            lane = register * _LANES
+            scale, by_length, by_error = (
+                builder.fmul(
+                    factor, emit.load(terms, term * PANEL_ROWS + lane, _FLOATS), flags=["contract"]
+                )
+                for term, factor in enumerate(factors)
+            )
+            product = builder.sitofp(builder.sub(builder.load(total), shift), _FLOATS)
+            upper = builder.fmul(product, scale, flags=["contract"])
+            for error in (by_length, by_error):
+                upper = builder.fadd(upper, error, flags=["contract"])
+            builder.store(
+                upper, emit.address(uppers.data, at * PANEL_ROWS + lane, _FLOATS), align=1
+            )
+            reached = builder.bitcast(builder.fcmp_ordered(">=", upper, floor), ir.IntType(_LANES))
+            mask = builder.or_(mask, builder.shl(builder.zext(reached, _INT64), _INT64(lane)))
+        builder.store(mask, emit.address(masks.data, at, _INT64))
+        any_mask = builder.or_(any_mask, mask)
+    return any_mask
+
+
+@intrinsic
+def score_tile(
+    typing_context: Any,
+    panel: Any,
+    first: Any,
+    panels: Any,
+    panel_terms: Any,
+    codes: Any,
+    shifts: Any,
+    query_terms: Any,
+    floors: Any,
+    tile_queries: Any,
+    uppers: Any,
+    masks: Any,
+) -> Any:
+    """Bound from above the scores of ``tile_queries[first:][:TILE_QUERIES]`` against one panel.
+
+    With q and p the three terms of a query and of a vector, the bound that goes to ``uppers`` is
+    ``(sum - shift) * q[0] * p[0] + q[1] * p[1] + q[2] * p[2]``. Each query's bit mask of the
+    bounds that reach its floor goes to ``masks``; the result is zero if all masks are.
+    """
+    arrays = panels, panel_terms, codes, shifts, query_terms, floors, tile_queries, uppers, masks
+    return types.int64(types.int64, types.int64, *arrays), _emit_tile
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, mask: Any) -> Any:
+    """Return the position of the lowest bit that is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), emit
