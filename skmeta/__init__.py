@@ -18,8 +18,11 @@ _EXPORTS = {
         "MetaEmbedding",
         "MultiView",
         "ProcrustesAligner",
+        "TopComponentRemover",
         "ViewSplitter",
         "ViewUnion",
+        "Whitener",
+        "WidthReducer",
         "make_meta_pipeline",
     ],
     "text": [

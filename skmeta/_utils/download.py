@@ -84,7 +84,9 @@ def _transfer(partial: _PartialFile, description: str, has_checksum: bool) -> No
                 for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=False):
                     progress.update(file.write(chunk))
             except urllib3.exceptions.HTTPError as error:
-                raise _TransferError(f"the transfer broke off after {file.tell():,} bytes") from error
+                raise _TransferError(
+                    f"the transfer broke off after {file.tell():,} bytes"
+                ) from error
             file.flush()
             os.fsync(file.fileno())
     if total is not None and partial.size != total:

@@ -46,7 +46,9 @@ class SharesDataMixin:
             name, nested, _ = key.partition("__")
             value = params.get(name, own.get(name))
             if nested and name in own and not hasattr(value, "set_params"):
-                shown = repr(value) if value is None or isinstance(value, str) else type(value).__name__
+                shown = (
+                    repr(value) if value is None or isinstance(value, str) else type(value).__name__
+                )
                 raise ValueError(
                     f"Cannot set {key!r}: a nested key reaches only into an estimator, and "
                     f"{type(self).__name__}'s {name} is {shown}. {self._nesting_advice(name)}"

@@ -18,7 +18,9 @@ def check_integer(name: str, value: Any, minimum: int = 1, *, optional: bool = F
         return
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         or_none = " or None" if optional else ""
-        raise ValueError(f"{name} must be an integer of at least {minimum}{or_none}; got {value!r}.")
+        raise ValueError(
+            f"{name} must be an integer of at least {minimum}{or_none}; got {value!r}."
+        )
 
 
 def check_number(

@@ -1,0 +1,26 @@
+"""Views of the same rows, the stages that merge them, and ``MetaEmbedding``."""
+
+from skmeta.meta._align import ProcrustesAligner
+from skmeta.meta._average import MetaAverager
+from skmeta.meta._axes import TopComponentRemover, Whitener, WidthReducer
+from skmeta.meta._embedding import MetaEmbedding
+from skmeta.meta._impute import KNNOOVImputer
+from skmeta.meta._methods import make_meta_pipeline
+from skmeta.meta._multiview import MultiView
+from skmeta.meta._normalize import CenterNormalize
+from skmeta.meta._to_views import ViewSplitter, ViewUnion
+
+__all__ = [
+    "CenterNormalize",
+    "KNNOOVImputer",
+    "MetaAverager",
+    "MetaEmbedding",
+    "MultiView",
+    "ProcrustesAligner",
+    "TopComponentRemover",
+    "ViewSplitter",
+    "ViewUnion",
+    "Whitener",
+    "WidthReducer",
+    "make_meta_pipeline",
+]

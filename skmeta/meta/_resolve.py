@@ -1,0 +1,25 @@
+"""Turn whatever an estimator was given as its embedding into word vectors."""
+
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from skmeta.embedding._base import WordVectors
+from skmeta.meta._embedding import MetaEmbedding
+from skmeta.sources._load import resolve_source
+
+
+def resolve_vectors(embedding: Any) -> WordVectors:
+    """Return the vectors of a source or a ``MetaEmbedding``, and leave the argument as it is.
+
+    As with any nested estimator, a clone is fitted, which the cache makes cheap. One wrapped in
+    ``FrozenEstimator`` is used as it was fitted.
+    """
+    if isinstance(embedding, FrozenEstimator) and isinstance(embedding.estimator, MetaEmbedding):
+        check_is_fitted(embedding.estimator)
+        return embedding.estimator._table
+    if isinstance(embedding, MetaEmbedding):
+        return clone(embedding).fit()._table
+    return embedding if isinstance(embedding, WordVectors) else resolve_source(embedding)

@@ -1,0 +1,127 @@
+"""A meta-embedding's vectors, computed when they are asked for."""
+
+import copy
+import threading
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils.cache import shared_cache
+from skmeta._utils.progress import progress_bar
+from skmeta.embedding import Embedding
+from skmeta.embedding._base import WordVectors
+from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.meta._fitting import apply_steps
+from skmeta.meta._multiview import MultiView
+from skmeta.meta._statistics import sum_over_rows
+from skmeta.meta._union import Union
+
+
+class _ComputedRows:
+    """The rows of one table that have been computed so far."""
+
+    def __init__(self, n_words: int, width: int) -> None:
+        self.lock = threading.Lock()
+        self.slots = np.full(n_words, -1, np.int32)
+        self.vectors = np.empty((0, width), np.float32)
+        self.size = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self.slots.nbytes + self.vectors.nbytes
+
+    def add(self, rows: np.ndarray, vectors: np.ndarray) -> None:
+        end = self.size + len(rows)
+        if end > len(self.vectors):
+            capacity = min(max(end, 2 * len(self.vectors)), len(self.slots))
+            grown = np.empty((capacity, vectors.shape[1]), np.float32)
+            grown[: self.size] = self.vectors[: self.size]
+            self.vectors = grown
+        self.vectors[self.size : end] = vectors
+        self.slots[rows] = np.arange(self.size, end)
+        self.size = end
+
+
+class MetaTable(WordVectors):
+    """The sources and fitted steps of a meta-embedding. ``key`` identifies its vectors."""
+
+    def __init__(
+        self,
+        sources: dict[str, Embedding],
+        union: Union,
+        steps: list[Any],
+        key: str,
+        n_jobs: int | None,
+    ) -> None:
+        self.sources = sources
+        self.union = union
+        self.steps = [copy.copy(step) for step in steps]
+        self.key = key
+        self.n_jobs = n_jobs
+
+    @cached_property
+    def _output(self) -> MultiView:
+        return self._apply(MultiView._from_union(self.sources, self.union))
+
+    def _apply(self, views: MultiView) -> MultiView:
+        return apply_steps(self.steps, views._replace(_n_jobs=self.n_jobs))
+
+    @property
+    def words(self) -> Vocabulary:
+        """The union of the sources' words."""
+        return self.union.words
+
+    @property
+    def width(self) -> int:
+        """The number of dimensions of a vector."""
+        return self._output.widths[0]
+
+    @property
+    def frequency_ordered(self) -> bool:
+        """Whether any source's order tells frequency."""
+        return self.union.frequency_ordered
+
+    @property
+    def has_subwords(self) -> bool:
+        """Whether any source has character n-grams."""
+        return any(source.has_subwords for source in self.sources.values())
+
+    def compute(self, rows: np.ndarray, bar: Any = None) -> np.ndarray:
+        """Return the given rows, past the cache, and advance a progress bar if there is one."""
+        output = self._output
+        vectors = np.empty((len(rows), self.width), np.float32)
+        for block, (array,) in output._map_blocks(lambda at: output._read(at, [0]), rows):
+            vectors[block] = array
+            if bar is not None:
+                bar.update(len(array))
+        return vectors
+
+    def _take(self, rows: np.ndarray) -> np.ndarray:
+        key = "computed rows", self.key
+        store = shared_cache.get_or_compute(
+            key, lambda: _ComputedRows(len(self), self.width), lambda store: store.nbytes
+        )
+        with store.lock:
+            if len(new := np.unique(rows[store.slots[rows] < 0])):
+                with progress_bar(len(new), "Merging") as bar:
+                    store.add(new, self.compute(new, bar))
+                shared_cache.put(key, store, store.nbytes)
+            return store.vectors[store.slots[rows]]
+
+    def _from_subwords(self, words: list[str]) -> np.ndarray:
+        return self._apply(MultiView.from_embeddings(self.sources, words=words))._compute()[0]
+
+    @cached_property
+    def _mean(self) -> np.ndarray:
+        (total,) = sum_over_rows(self._output, 0, lambda array: [array.sum(axis=0, dtype=float)])
+        return (total / len(self)).astype(np.float32)
+
+    def _mean_vector(self) -> np.ndarray:
+        return self._mean
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_output"}
+
+    def __repr__(self) -> str:
+        return f"MetaTable({len(self)} words, width {self.width}, sources {list(self.sources)})"
