@@ -77,7 +77,7 @@ class Embedding(WordVectors):
         matrix = copy_matrix(vectors, dtype, "vectors")
         if len(matrix) != len(vocabulary):
             raise ValueError(
-                f"Got {len(vocabulary)} words but {len(matrix)} vectors; pass one row for each word."
+                f"Got {len(vocabulary)} words but {len(matrix)} vectors; pass one for each word."
             )
         if (row := first_non_finite(matrix)) is not None:
             raise ValueError(

@@ -38,8 +38,9 @@ class Vocabulary(Sequence[str]):
             repeated = np.flatnonzero(first != np.arange(len(first)))
             if len(repeated):
                 row = repeated[0]
+                [word] = strings.unpack(buffer, offsets[row : row + 2])
                 raise ValueError(
-                    f"Words must be distinct, but {strings.unpack(buffer, offsets[row : row + 2])[0]!r} "
+                    f"Words must be distinct, but {word!r} "
                     f"is at positions {first[row]} and {row} ({len(repeated)} repeated in all). "
                     "Keep one vector for each word."
                 )

@@ -64,9 +64,9 @@ def _find_split_word(data: bytes, rows: np.ndarray, words: Packed, codec: str) -
         vector = data[rows[row - 1, 1] + 1 : start]
         for rest in re.finditer(rb" ", vector[: stop - start]):
             is_word = re.fullmatch(rb"[A-Za-z][A-Za-z ]+", vector[: rest.start()])
-            if is_word and rest.end() < stop - start:
-                if _is_text(data[start + rest.end() : stop], codec):
-                    return row - 1
+            next_word = data[start + rest.end() : stop]
+            if is_word and next_word and _is_text(next_word, codec):
+                return row - 1
     return None
 
 

@@ -3,18 +3,20 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from skmeta.formats._errors import VectorFileError, check_shape, quote, warn
+from skmeta.formats._errors import MAX_WIDTH, VectorFileError, check_shape, quote, warn
 from skmeta.formats._options import ReadOptions
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 NOT_FINITE = re.compile(r"[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
-_COUNTS = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t]*")
+_COUNTS = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 _BLANKS = re.compile(r"[ \t]+")
 _WORD_LABELS = {"", "word", "words", "token", "term", "key", "index", "label", "unnamed: 0"}
 _SAMPLE_LINES = 100
+_MAX_TITLE_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Dialect:
     delimiter: str = ""  # none stands for any run of spaces and tabs
     point: str = "."
     quoted: bool = False  # whether quotes around a cell are syntax, as in CSV
+    padded: bool = False  # whether spaces around a word only line the columns up
     numbered: bool = False  # whether a column of row numbers comes before the words
     width: int = 0
     promised: int | None = None  # the count in a word2vec header
@@ -32,20 +35,18 @@ class Dialect:
     def split(self, line: str) -> list[str]:
         """Return a line's cells, of which the first is the word or its first part."""
         line = line.rstrip(" \t\r" + self.delimiter)
-        if self.quoted and self.delimiter and '"' in line:
-            try:
+        if not self.delimiter:
+            return _BLANKS.split(line.lstrip(" \t"))
+        cells = line.split(self.delimiter)
+        if self.quoted and '"' in line:
+            with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=self.delimiter, strict=True))
-                return [cell.strip(" ") for cell in cells[self.numbered :]] or [""]
-            except csv.Error:
-                pass
-        if self.delimiter == "\t":
-            word, _, rest = line.split("\t", self.numbered)[-1].partition("\t")
-            return [word, *filter(None, _BLANKS.split(rest))]
-        if self.delimiter:
-            return [cell.strip(" \t") for cell in line.split(self.delimiter)[self.numbered :]] or [
-                ""
-            ]
-        return _BLANKS.split(line.lstrip(" \t"))
+        word, *values = cells[self.numbered :] or [""]
+        if self.delimiter != "\t":
+            return [word, *(value.strip(" \t") for value in values)]
+        # After the word's tab, spaces may part the numbers too; but a label may hold a space.
+        parts = list(filter(None, " ".join(values).split(" ")))
+        return [word, *(parts if parts and _is_value(parts[0]) else filter(None, values))]
 
 
 def _is_value(cell: str) -> bool:
@@ -54,7 +55,8 @@ def _is_value(cell: str) -> bool:
 
 def count_values(cells: list[str]) -> int:
     """Return how many cells at the end of a row are numbers; the first cell is never one."""
-    return next((n for n, cell in enumerate(cells[:0:-1]) if not _is_value(cell)), len(cells) - 1)
+    last = cells[:0:-1][: MAX_WIDTH + 1]
+    return next((count for count, cell in enumerate(last) if not _is_value(cell)), len(last))
 
 
 class _Fit(NamedTuple):
@@ -66,20 +68,33 @@ def _fit(dialect: Dialect, lines: list[str]) -> _Fit:
     widths: Counter[int] = Counter()
     for cells in map(dialect.split, lines):
         width = count_values(cells)
-        # Only a word between blanks can take several cells, and a CSV may number its rows.
-        if width and (not dialect.delimiter or width >= len(cells) - 2):
+        # Only a word between blanks can take several cells, but a CSV may number its rows.
+        if width and (not dialect.delimiter or width >= min(len(cells) - 2, MAX_WIDTH)):
             widths[width] += 1
     width, n_rows = widths.most_common(1)[0] if widths else (0, 0)
     return _Fit(n_rows, width)
 
 
+def _tabs_end_words(lines: list[str]) -> bool:
+    """Return whether a tab follows each word, so that spaces before it are in the word."""
+    n_plain = 0
+    for head, tab, _ in (line.rstrip(" \t\r").partition("\t") for line in lines):
+        ends_in_number = count_values(_BLANKS.split(head.strip(" "))[-2:]) > 0
+        if ends_in_number and not tab and n_plain:  # a title may end in a number
+            return False
+        n_plain += bool(tab and head) and not ends_in_number
+    return 2 * n_plain > len(lines)
+
+
 def _choose_delimiter(lines: list[str], delimiters: list[str]) -> Dialect:
     """Return the dialect in which most lines are rows of one width; the earlier in a tie."""
-    best, best_score = Dialect(delimiters[-1]), 0.0
+    if _tabs_end_words(lines):
+        tabbed = Dialect("\t", quoted=True)
+        if (fit := _fit(tabbed, lines)).width:
+            return replace(tabbed, width=fit.width)
+    best, best_score = Dialect(), 0.0
     for delimiter in delimiters:
         if not any(delimiter in line for line in lines):
-            continue
-        if delimiter == "\t" and not _tabs_end_words(lines):
             continue
         dialect = Dialect(delimiter, quoted=bool(delimiter))
         fit = _fit(dialect, lines)
@@ -90,147 +105,150 @@ def _choose_delimiter(lines: list[str], delimiters: list[str]) -> Dialect:
     return best
 
 
-def _tabs_end_words(lines: list[str]) -> bool:
-    """Return whether a tab follows each word, so that spaces before it are in the word."""
-    heads = [line.rstrip(" \t\r").partition("\t") for line in lines]
-    n_plain = sum(bool(tab) and not count_values(_BLANKS.split(head)) for head, tab, _ in heads)
-    n_untabbed = sum(not tab and count_values(_BLANKS.split(head)) > 0 for head, tab, _ in heads)
-    n_indented = sum(not head for head, _, _ in heads)
-    return 2 * n_plain >= len(lines) and not n_untabbed and 2 * n_indented <= len(lines)
-
-
-def _has_count_header(name: str, lines: list[str], is_whole: bool) -> bool:
-    """Tell a word2vec header from the row of a number, in a table of one dimension."""
-    counts = _COUNTS.fullmatch(lines[0].rstrip("\r"))
-    if not counts:
-        return False
-    promised, width = map(int, counts.groups())
-    rows = lines[1:]
-    if not rows or _fit(Dialect(), rows) != (len(rows), 1):
+def _is_count_header(name: str, lines: list[str], is_whole: bool) -> bool:
+    """Tell a word2vec header from a row that is also two whole numbers."""
+    first, *rows = lines
+    promised, width = map(int, first.split())
+    fit = _fit(Dialect(), rows)
+    is_counted = is_whole and promised == len(rows)
+    if fit.width == 2 and width != 2 and first[0] in " \t":  # the row of a blank word
+        return is_counted
+    if not rows or fit != (len(rows), 1) or is_counted:
         return True
-    if width != 1:
-        return promised == len(rows) and is_whole
-    if promised == len(rows) or not is_whole:
-        return True
-    warn(
-        f"The first line of {name}, {quote(lines[0])}, is read as a word and its vector, since "
-        "it does not count the rows. If it is a header, pass header=True; if not, header=False."
-    )
-    return False
+    if width == 1 and is_whole:
+        warn(
+            f"The first line of {name}, {quote(first)}, is read as a word and its vector, since "
+            "it does not count the rows. If it is a header, pass header=True; if not, header=False."
+        )
+    return width == 1 and not is_whole
 
 
-def _has_label_row(name: str, dialect: Dialect, lines: list[str]) -> bool:
-    """Return whether the first line names the columns, perhaps by number, as pandas does."""
-    if len(lines) < 2:
-        return False
-    label, *cells = (cell.strip('"') for cell in dialect.split(lines[0]))
+def _is_label_row(name: str, dialect: Dialect, line: str, rows: list[str]) -> bool:
+    """Return whether a line names the columns of the ``rows``, perhaps by number."""
+    label, *cells = dialect.split(line)
+    is_word_label = label.strip().lower() in _WORD_LABELS
     if not any(map(_is_value, cells)):
         # R leaves out the label above the words. A row of "NA" has the same cell throughout.
-        n_labels = len(cells) + 1 - dialect.width
-        is_distinct = len(set(cells)) == len(cells)
-        is_labelled = dialect.delimiter or label.lower() in _WORD_LABELS or '"' in lines[0]
-        return bool(is_labelled) and is_distinct and n_labels in (0, 1, 2)
-    if len(cells) == dialect.width + 1 and not _is_value(cells[0]) and dialect.delimiter:
-        label, *cells = cells
-    elif len(cells) == dialect.width - 1 and label == "0":
-        label, cells = "", [label, *cells]
+        is_complete = len(set(cells)) == len(cells) and abs(len(cells) - dialect.width) <= 1
+        is_labelled = bool(dialect.delimiter) or is_word_label or label.startswith('"')
+        is_before_rows = count_values(dialect.split(rows[0])) > 0 or rows[0].count('"') % 2 == 1
+        return is_complete and is_labelled and is_before_rows
+    if dialect.delimiter and len(cells) == dialect.width + 1 and not _is_value(cells[0]):
+        cells, is_word_label = cells[1:], True
+    elif label == "0" and len(cells) == dialect.width - 1:
+        label, cells, is_word_label = "", [label, *cells], True
     first = 1 if cells[0] == "1" else 0
     if cells != [str(number) for number in range(first, first + dialect.width)]:
         return False
-    has_fractions = any(
-        not cell.lstrip("-").isdecimal()
-        for line in lines[1:]
-        for cell in dialect.split(line)[-3:][1:]
-    )
+    values = (cell for row in rows for cell in dialect.split(row)[1:][-dialect.width :][-3:])
+    has_fractions = any(not value.lstrip("-").isdecimal() for value in values)
     if not dialect.delimiter:
-        return has_fractions and first == 0 and label.lower() in _WORD_LABELS
-    if not label or (label.lower() in _WORD_LABELS and (has_fractions or first == 0)):
+        return has_fractions and first == 0 and is_word_label
+    if not label or (is_word_label and first == 0):
         return True
-    if has_fractions and dialect.width < 5:
+    if has_fractions and dialect.width < 5 and not is_word_label and (label, first) != ("0", 1):
         raise VectorFileError(
-            f"{name}: the first line, {quote(lines[0])}, may number the columns or may be a word "
+            f"{name}: the first line, {quote(line)}, may number the columns or may be a word "
             "and its vector. Pass header=True or header=False."
         )
     return has_fractions
 
 
-def _describe_rows(dialect: Dialect, rows: list[str], has_labels: bool) -> Dialect:
-    """Settle the decimal mark, the quoting and the row numbers."""
+def _count_label_lines(name: str, dialect: Dialect, lines: list[str]) -> int:
+    """Return the number of lines up to the columns' labels, which titles may precede."""
+    for position, line in enumerate(lines[:-1][: _MAX_TITLE_LINES + 1]):
+        if _is_label_row(name, dialect, line, lines[position + 1 :]):
+            return position + 1
+        if count_values(dialect.split(line)) == dialect.width or not dialect.delimiter:
+            break
+    return 0
+
+
+def _describe_rows(dialect: Dialect, rows: list[str], is_csv: bool) -> Dialect:
+    """Settle the decimal mark, the quoting, the padding and the row numbers."""
     cells = [dialect.split(row) for row in rows]
     values = [cell for row in cells for cell in row[1:][-dialect.width :][-20:] if _is_value(cell)]
     n_commas, n_points = (sum(mark in value for value in values) for mark in ",.")
     uses_commas = n_commas > n_points or (dialect.delimiter == ";" and not n_points)
-    quoted = dialect.delimiter in (",", ";") or (has_labels and dialect.delimiter == "\t")
-    if not quoted and dialect.promised is None and (has_labels or len(rows) > 1):
-        # R quotes every word, and spreadsheets double the quotes in a word that has one.
-        quoted = all(re.match(r'".*"[ \t]', row) for row in rows)
-        if dialect.delimiter == "\t":
-            quoted = quoted or any(row.startswith('""""\t') for row in rows)
-    numbered = (
-        has_labels
-        and bool(dialect.delimiter)
-        and 2 * sum(len(row) == dialect.width + 2 and row[0].isdecimal() for row in cells)
-        > len(rows)
+    quoted = dialect.delimiter in (",", ";") or (is_csv and dialect.delimiter == "\t")
+    if not quoted and dialect.promised is None and (is_csv or len(rows) > 1):
+        # R quotes every word, and other tools double the quotes in a word that has one.
+        quoted = all(re.match(r'".*"[ \t]', row) for row in rows) or any(
+            re.match(r'"[^"\t]*(""[^"\t]*)+"\t', row) for row in rows
+        )
+    n_numbered = sum(len(row) == dialect.width + 2 and row[0].strip().isdecimal() for row in cells)
+    numbered = is_csv and bool(dialect.delimiter) and 2 * n_numbered > len(rows)
+    words = [row.split(dialect.delimiter or None, 2)[numbered:][:1] or [""] for row in rows]
+    padded = 2 * sum(word.endswith(" ") for (word,) in words) > len(rows) or (
+        len(rows) > 1 and all(word.startswith(" ") for (word,) in words)
     )
-    return replace(dialect, point="," if uses_commas else ".", quoted=quoted, numbered=numbered)
+    point = "," if uses_commas else "."
+    return replace(dialect, point=point, quoted=quoted, padded=padded, numbered=numbered)
 
 
 def _check_words_exist(name: str, dialect: Dialect, rows: list[str]) -> None:
-    words = [dialect.split(row)[0] for row in rows]
-    if len(words) > 1 and all(map(NUMBER.fullmatch, words)):
-        if 2 * sum(not word.isdecimal() for word in words) > len(words):
-            raise VectorFileError(
-                f"{name} has only numbers, and no words. Put each word first in its row, or use "
-                "Embedding(words, vectors). If those numbers are the words, pass format='glove'."
-            )
+    words = [dialect.split(row)[0].strip() for row in rows]
+    n_fractions = sum(not word.isdecimal() for word in words)
+    if len(words) > 1 and 2 * n_fractions > len(words) and all(map(NUMBER.fullmatch, words)):
+        raise VectorFileError(
+            f"{name} has only numbers, and no words. Put each word first in its row, or use "
+            "Embedding(words, vectors). If those numbers are the words, pass "
+            f"format={('csv' if dialect.delimiter else 'glove')!r}."
+        )
+
+
+def _sample(name: str, head: bytes) -> tuple[list[str], list[int]]:
+    """Return the first lines that are not blank, and their numbers, counted from 1."""
+    lines, numbers = [], []
+    for number, line in enumerate(head.decode("utf-8", "replace").split("\n"), 1):
+        is_hint_for_excel = not lines and re.fullmatch(r"sep=.\r?", line)
+        if line.strip(" \t\r,;") and not is_hint_for_excel:
+            lines.append(line)
+            numbers.append(number)
+            if len(lines) > _SAMPLE_LINES:
+                break
+    if not lines:
+        raise VectorFileError(f"{name} is empty. Download or write it again.")
+    if re.search(r"[0-9][ \t]*\r[^\r]", lines[0]):
+        raise VectorFileError(
+            f"{name} ends its lines with a bare carriage return. Save it with LF or CRLF endings."
+        )
+    return lines, numbers
 
 
 def detect_dialect(name: str, head: bytes, is_whole: bool, options: ReadOptions) -> Dialect:
     """Return the layout of the file whose first whole lines are ``head``."""
-    all_lines = head.decode("utf-8", "replace").split("\n")
-    numbers = [number for number, line in enumerate(all_lines) if line.strip(" \t\r,;")]
-    is_whole = is_whole and len(numbers) <= _SAMPLE_LINES
-    if numbers and re.fullmatch(r"sep=.\r?", all_lines[numbers[0]]):  # a hint for Excel
-        numbers = numbers[1:]
-    lines = [all_lines[number] for number in numbers[:_SAMPLE_LINES]]
-    if not lines:
-        raise VectorFileError(f"{name} is empty. Download or write it again.")
-    if re.search(r"[0-9] *\r[^\r]", lines[0]):
+    lines, numbers = _sample(name, head)
+    header = options.header
+    if header is None:
+        header = {"glove": False, "word2vec-text": True}.get(options.format)
+    counts = _COUNTS.fullmatch(lines[0])
+    if header and not counts and options.format == "word2vec-text":
         raise VectorFileError(
-            f"{name} ends its lines with a bare carriage return. Save it with LF or CRLF endings."
+            f"{name} is not word2vec text: its first line, {quote(lines[0])}, is not a count "
+            "and a width. Pass format='auto'."
         )
-
-    counts = _COUNTS.fullmatch(lines[0].rstrip("\r"))
-    header = False if options.format == "glove" and options.header is None else options.header
-    if options.format == "word2vec-text" and header is not False:
-        if not counts:
-            raise VectorFileError(
-                f"{name} is not word2vec text: its first line, {quote(lines[0])}, is not a count "
-                "and a width. Pass format='auto'."
-            )
-        header = True
-    if counts and (_has_count_header(name, lines, is_whole) if header is None else header):
+    is_whole = is_whole and len(lines) <= _SAMPLE_LINES
+    if counts and (_is_count_header(name, lines, is_whole) if header is None else header):
         promised, width = map(int, counts.groups())
-        delimiter = "\t" if len(lines) > 1 and _tabs_end_words(lines[1:]) else ""
-        dialect = Dialect(delimiter, width=width, promised=promised, n_header_lines=numbers[0] + 1)
         check_shape(name, promised, width)
+        delimiter = "\t" if _tabs_end_words(lines[1:]) else ""
+        dialect = Dialect(delimiter, width=width, promised=promised, n_header_lines=numbers[0])
         return _describe_rows(dialect, lines[1:], False)
 
-    delimiters = {"csv": ["\t", ";", ","], "auto": ["\t", ";", "", ","]}
-    rows = lines[1:] if header else lines
-    dialect = _choose_delimiter(rows, delimiters.get(options.format, ["\t", ""]))
+    delimiters = {"csv": [";", ",", "\t"], "auto": [";", "", ","]}.get(options.format, [""])
+    dialect = _choose_delimiter(lines[1:] if header else lines, delimiters)
     if not dialect.width:
         raise VectorFileError(
             f"{name} does not hold word vectors in a known format: no line is a word followed by "
-            f"numbers. Line {numbers[0] + 1} is {quote(lines[0])}."
+            f"numbers. Line {numbers[0]} is {quote(lines[0])}."
         )
-    if header is None:
-        header = _has_label_row(name, dialect, lines)
-    rows = lines[1:] if header else lines
-    if header:
+    n_labels = _count_label_lines(name, dialect, lines) if header is None else int(header)
+    rows = lines[n_labels:]
+    if n_labels:
         dialect = replace(dialect, width=_fit(dialect, rows).width or dialect.width)
     check_shape(name, 0, dialect.width)
-    dialect = _describe_rows(dialect, rows, header)
+    dialect = _describe_rows(dialect, rows, n_labels > 0 or options.format == "csv")
     if options.format == "auto":
         _check_words_exist(name, dialect, rows)
-    return replace(dialect, n_header_lines=numbers[0] + header)
+    return replace(dialect, n_header_lines=numbers[n_labels - 1] if n_labels else numbers[0] - 1)

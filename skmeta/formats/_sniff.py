@@ -20,7 +20,7 @@ _PICKLE = (
     "it, load it yourself and pass the object to load_embedding."
 )
 _OTHER_FILES = {
-    rb"(?i)\s*(<!doctype html|<html[\s>]|<head>|<\?xml\s)": (
+    rb"(?i)\s*(<!doctype html|<html[\s>]|<head>|<\?xml\s)(?![ \t]*[-+.0-9])": (
         "an HTML or XML page, not vectors. The download probably gave an error or confirmation "
         "page; get the file with a browser."
     ),

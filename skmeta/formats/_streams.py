@@ -164,7 +164,7 @@ def _tar_members(stream: Stream, stack: ExitStack) -> Iterator[tuple[str, Callab
     if stream.size is not None:  # a plain file, in which other members can be jumped over
         source, mode = stream.file, "r:"
         source.seek(0)
-    archive = stack.enter_context(tarfile.open(fileobj=source, mode=mode))
+    archive = stack.enter_context(tarfile.open(fileobj=source, mode=mode))  # noqa: SIM115
     for info in archive:
         if info.isfile():
             yield info.name.removeprefix("./"), lambda info=info: archive.extractfile(info)  # type: ignore[misc]

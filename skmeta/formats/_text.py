@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -92,6 +93,8 @@ def _peek_lines(stream: Stream) -> tuple[bytes, bool]:
         if n_bytes > MAX_LINE_BYTES:
             raise _line_too_long(stream.name)
         n_bytes *= 4
+    if len(head) > MAX_LINE_BYTES and b"\n" not in head[:MAX_LINE_BYTES]:
+        raise _line_too_long(stream.name)
     return head, True
 
 
@@ -175,6 +178,7 @@ class _ChunkParser:
             ord(dialect.delimiter or chr(parser.SPACED)),
             ord(dialect.point),
             bool(dialect.quoted),
+            bool(dialect.padded),
             bool(dialect.numbered),
             self.options.on_long_rows == "word",
             MAX_WORD_BYTES,
@@ -202,11 +206,10 @@ class _ChunkParser:
 
     def _round_row(self, text: bytes, record: np.ndarray, dtype: np.dtype) -> np.ndarray:
         start = record[parser.VECTOR_START]
-        numbers = text[start : text.index(b"\n", start)].decode().replace(self.dialect.point, ".")
-        if self.dialect.point == self.dialect.delimiter:  # so each number is quoted, or whole
-            numbers = re.sub(r'("[^"]*")|\.', lambda found: f"{found[1] or ''} ", numbers)
-        cells = re.findall(r"[-+.0-9eE]+", numbers)
-        return cast(np.array([_round_exactly(cell, dtype) for cell in cells]), dtype)
+        numbers = text[start : text.index(b"\n", start)].decode()
+        cells = re.findall(rf'"[^"]*"|[^\s"{self.dialect.delimiter}]+', numbers)
+        values = [_round_exactly(cell.strip('"').replace(",", "."), dtype) for cell in cells]
+        return cast(np.array(values), dtype)
 
     def _words(self, data: np.ndarray, records: np.ndarray) -> Packed:
         starts, stops = records[:, parser.WORD_START], records[:, parser.WORD_STOP]
@@ -214,7 +217,7 @@ class _ChunkParser:
         if not self.dialect.quoted or not (data[starts] == ord('"')).any():
             return words
         text, bounds = words[0].tobytes(), words[1].tolist()
-        cells = (text[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False))
+        cells = (text[start:stop] for start, stop in pairwise(bounds))
         return strings.pack(map(_unquote, cells), "surrogateescape")
 
     def _explain(self, text: bytes, record: np.ndarray, is_cut: bool) -> str:

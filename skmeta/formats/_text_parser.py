@@ -13,10 +13,10 @@ from skmeta._utils.compiled import kernel
 GOOD, UNSURE, BAD, LONG = range(4)
 # The columns of the record kept for each line that is not blank.
 STATUS, LINE, START, WORD_START, WORD_STOP, VECTOR_START = range(6)
-# How a word ends: at blanks, or at a delimiter, where quotes around it are also syntax.
+# The delimiter that stands for any run of spaces and tabs.
 SPACED = 0
 
-_TAB, _NEWLINE, _RETURN, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _LOWER_E = b'\t\n\r "+-0e'
+_TAB, _NEWLINE, _RETURN, _SPACE, _QUOTE, _PLUS, _MINUS, _POINT, _ZERO, _LOWER_E = b'\t\n\r "+-.0e'
 _MAX_POWER = 270
 _EXACT_POWERS = [Fraction(10) ** power for power in range(-_MAX_POWER, _MAX_POWER + 1)]
 _POWERS = np.array([float(power) for power in _EXACT_POWERS])
@@ -59,6 +59,7 @@ def _parse_numbers(
             at += 1
         has_quotes = quoted and data[np.uint64(at)] == _QUOTE
         at += has_quotes
+        mark = point if has_quotes or point != delimiter else _POINT
         byte = data[np.uint64(at)]
         sign = 1.0 - 2.0 * (byte == _MINUS)
         at += (byte == _MINUS) | (byte == _PLUS)
@@ -72,7 +73,7 @@ def _parse_numbers(
                 else:
                     power += 1
                     was_cut |= digit != 0
-            elif byte == point and point_at < 0:
+            elif byte == mark and point_at < 0:
                 point_at = at
             else:
                 break
@@ -188,6 +189,7 @@ def parse_lines(
     delimiter: int,
     point: int,
     quoted: bool,
+    padded: bool,
     numbered: bool,
     long_is_word: bool,
     max_word_bytes: int,
@@ -207,13 +209,15 @@ def parse_lines(
         if numbered:
             word_start = _find(data, start, delimiter, delimiter)
             word_start += data[word_start] != _NEWLINE
-        elif delimiter == SPACED:
-            while _is_blank(data[word_start]):
+        if delimiter == SPACED or padded:
+            while _is_blank(data[word_start]) and data[word_start] != delimiter:
                 word_start += 1
         word_stop = _skip_quoted(data, word_start, delimiter, max_word_bytes) if quoted else 0
         if word_stop <= word_start:
             word_stop = _find(data, word_start, delimiter or space, delimiter or tab)
         vector_start = word_stop + (data[word_stop] != _NEWLINE)
+        while padded and word_stop > word_start and data[word_stop - 1] == _SPACE:
+            word_stop -= 1
         vector = vectors[n_vectors]
         status, stop = _parse_numbers(data, vector_start, vector, delimiter, point, quoted)
         stop = _skip_padding(data, stop, delimiter)

@@ -5,6 +5,7 @@ import gzip
 import lzma
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,8 @@ _FORMAT_OF_SUFFIX = {
 _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     # Without a name or a time in it, the same table always gives the same bytes.
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
-    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb"),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
 _WHITESPACE = " \t\n\r"
 _VALUES_PER_BLOCK = 2**17
@@ -71,8 +72,8 @@ def _writable_words(path: PathLike, words: Packed, replacement: str | None) -> P
         rows = np.unique(np.searchsorted(offsets, found, side="right") - 1)
         raise ValueError(
             f"Cannot write {path}: word2vec formats hold no space, tab or line break in a word, "
-            f"and there is one in {counted(len(rows), 'word')}, such as {_word_at(words, rows[0])}. "
-            "Save as .safetensors, or pass replace_whitespace='_'."
+            f"and there is one in {counted(len(rows), 'word')}, such as "
+            f"{_word_at(words, rows[0])}. Save as .safetensors, or pass replace_whitespace='_'."
         )
     if len(found):
         substitutes = str.maketrans(dict.fromkeys(_WHITESPACE, replacement))
