@@ -30,6 +30,7 @@ _EXPORTS = {
         "BertEncoder",
         "LaserEncoder",
         "LemmaTokenizer",
+        "LowCoverageWarning",
         "PairFeaturizer",
         "SIFPooler",
         "SentenceEncoder",

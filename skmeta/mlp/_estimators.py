@@ -35,7 +35,7 @@ class DropoutMLPClassifier(ClassifierMixin, BaseDropoutMLP):
     standardize : bool, default=True
         Whether to scale each feature to mean 0 and variance 1 or, if ``X`` is sparse, to a
         largest magnitude of 1.
-    learning_rate_init : float, default=0.002
+    learning_rate_init : float, default=0.005
         Adam's step size. With sparse input, a step updates only the features in its batch.
     batch_size : int or "auto", default="auto"
         The samples in a step. ``"auto"`` is a 25th of the samples, between 8 and 200.
@@ -61,7 +61,8 @@ class DropoutMLPClassifier(ClassifierMixin, BaseDropoutMLP):
     classes_ : ndarray of shape (n_classes,)
         The labels.
     coefs_, intercepts_ : list of ndarray
-        The weights and biases of each layer. The first takes ``(X - offset_) / scale_``.
+        The weights and biases of each layer: a running mean over the last epochs. The first
+        layer takes ``(X - offset_) / scale_``.
     offset_, scale_ : ndarray of shape (n_features,)
         The scaling of the features.
     loss_curve_ : list of float
@@ -92,7 +93,7 @@ class DropoutMLPClassifier(ClassifierMixin, BaseDropoutMLP):
         dropout: float | tuple[float, float] = 0.2,
         alpha: float = 1e-4,
         standardize: bool = True,
-        learning_rate_init: float = 0.002,
+        learning_rate_init: float = 0.005,
         batch_size: int | str = "auto",
         max_iter: int = 200,
         early_stopping: bool = True,
@@ -260,7 +261,7 @@ class DropoutMLPRegressor(MultiOutputMixin, RegressorMixin, BaseDropoutMLP):
     standardize : bool, default=True
         Whether to scale each feature to mean 0 and variance 1 or, if ``X`` is sparse, to a
         largest magnitude of 1.
-    learning_rate_init : float, default=0.002
+    learning_rate_init : float, default=0.005
         Adam's step size. With sparse input, a step updates only the features in its batch.
     batch_size : int or "auto", default="auto"
         The samples in a step. ``"auto"`` is a 25th of the samples, between 8 and 200.
@@ -281,7 +282,8 @@ class DropoutMLPRegressor(MultiOutputMixin, RegressorMixin, BaseDropoutMLP):
     Attributes
     ----------
     coefs_, intercepts_ : list of ndarray
-        The weights and biases of each layer. The first takes ``(X - offset_) / scale_``.
+        The weights and biases of each layer: a running mean over the last epochs. The first
+        layer takes ``(X - offset_) / scale_``.
     offset_, scale_ : ndarray of shape (n_features,)
         The scaling of the features.
     loss_curve_ : list of float

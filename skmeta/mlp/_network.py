@@ -69,6 +69,12 @@ class Network:
         ]
         return cls(coefs, [np.zeros(size, np.float32) for size in sizes[1:]], activation)
 
+    def approach(self, other: "Network", share: float) -> None:
+        """Move every weight a share of the way to that of another network."""
+        pairs = zip(self.coefs + self.intercepts, other.coefs + other.intercepts, strict=True)
+        for own, goal in pairs:
+            own += share * (goal - own)
+
     def outputs(self, X: Any) -> np.ndarray:
         """Return the last layer's values, without dropout."""
         activate = ACTIVATIONS[self.activation][0]

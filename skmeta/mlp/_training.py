@@ -35,7 +35,7 @@ class BaseDropoutMLP(BaseEstimator):
         dropout: float | tuple[float, float] = 0.2,
         alpha: float = 1e-4,
         standardize: bool = True,
-        learning_rate_init: float = 0.002,
+        learning_rate_init: float = 0.005,
         batch_size: int | str = "auto",
         max_iter: int = 200,
         early_stopping: bool = True,
@@ -128,12 +128,14 @@ class BaseDropoutMLP(BaseEstimator):
         losses: list[float] = []
         validation_losses: list[float] = []
         watched = losses if validation is None else validation_losses
-        best, best_loss, n_idle = network, np.inf, 0
+        average, best, best_loss, n_idle = copy.deepcopy(network), network, np.inf, 0
         while len(losses) < self.max_iter and n_idle < self.n_iter_no_change:
             with np.errstate(over="ignore", invalid="ignore"):
                 losses.append(self._run_epoch(network, optimizer, samples, loss, rng))
+                # A running mean of the weights smooths away the noise of the last batches.
+                average.approach(network, max(len(losses) ** -0.5, 0.2))
                 if validation is not None:
-                    validation_losses.append(self._mean_loss(network, validation, loss))
+                    validation_losses.append(self._mean_loss(average, validation, loss))
             if not np.isfinite(losses[-1] + watched[-1]):
                 raise ValueError(
                     f"The loss is {watched[-1]} after epoch {len(losses)}. Lower "
@@ -142,7 +144,7 @@ class BaseDropoutMLP(BaseEstimator):
             n_idle = 0 if watched[-1] < best_loss - self.tol else n_idle + 1
             if watched[-1] < best_loss:
                 best_loss = watched[-1]
-                best = network if validation is None else copy.deepcopy(network)
+                best = average if validation is None else copy.deepcopy(average)
         if n_idle < self.n_iter_no_change:
             warnings.warn(
                 f"Training reached max_iter={self.max_iter} epochs before the loss stopped "

@@ -1,1 +1,20 @@
 """Texts and pairs of texts to vectors."""
+
+from skmeta.text._borep import BOREPProjector
+from skmeta.text._compact import compact
+from skmeta.text._lemmas import LemmaTokenizer
+from skmeta.text._pairs import PairFeaturizer
+from skmeta.text._pooler import LowCoverageWarning
+from skmeta.text._sif import SIFPooler, USIFPooler
+from skmeta.text._word_pooler import WordPooler
+
+__all__ = [
+    "BOREPProjector",
+    "LemmaTokenizer",
+    "LowCoverageWarning",
+    "PairFeaturizer",
+    "SIFPooler",
+    "USIFPooler",
+    "WordPooler",
+    "compact",
+]

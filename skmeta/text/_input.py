@@ -1,7 +1,7 @@
 """Texts and pairs of texts, in whatever container users bring them."""
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import islice
 from typing import Any
 
@@ -81,6 +81,29 @@ def holds_pairs(X: Any) -> bool:
         isinstance(row, tuple) or any(not isinstance(item, str) or " " in item for item in row)
         for row in rows
     )
+
+
+def gather_texts(X: Any) -> list[Text]:
+    """Return all the texts of a column, of pairs, or of a table that also holds other values."""
+    _check_container(X, "texts, pairs of texts or a frame", "[text]")
+    if len(getattr(X, "shape", ())) == 2:
+        cells = [cell for column in _columns(X) for cell in column]
+    else:
+        cells = _as_list(X)
+    texts = list(_texts_in(cells))
+    if cells and not any(texts):
+        raise ValueError(f"Expected texts; got none, only values such as {cells[0]!r:.40}.")
+    return texts
+
+
+def _texts_in(cells: Iterable[Any]) -> Iterator[Text]:
+    for cell in cells:
+        if isinstance(cell, str):
+            yield str.__str__(cell)
+        elif isinstance(cell, tuple | list | np.ndarray):
+            # It may be tokens, a pair or a row of a table, so it is read in each way.
+            yield from _texts_in(cell)
+            yield [item for item in cell if isinstance(item, str)]
 
 
 def _check_container(X: Any, expected: str, wrapped: str) -> None:

@@ -1,0 +1,268 @@
+"""Reduce a fitted model to what it needs for predicting."""
+
+import copy
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from functools import partial
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from skmeta._utils.progress import progress_bar
+from skmeta._utils.strings import EMPTY
+from skmeta._utils.threads import row_blocks
+from skmeta._utils.validation import check_integer
+from skmeta.embedding import Embedding
+from skmeta.embedding._base import WordVectors
+from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.formats._options import check_dtype
+from skmeta.meta import MetaAverager, MetaEmbedding
+from skmeta.meta._table import MetaTable
+from skmeta.text._input import Text, gather_texts
+from skmeta.text._pooler import Pooler
+
+
+def compact(
+    estimator: Any,
+    *,
+    max_words: int | None = None,
+    keep_texts: Any = None,
+    dtype: DTypeLike = "float32",
+) -> Any:
+    """Return a fitted copy of a model in which every embedding is a finished table.
+
+    The copy holds no sources and searches for no neighbours. A parameter search, at any depth,
+    is replaced by its best estimator. Poolers that use the same vectors share one table.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted pooler, or a fitted model that holds some at any depth. It is left unchanged.
+    max_words : int or None, default=None
+        Keep only the first, most frequent words of each embedding, and those of ``keep_texts``.
+        0 keeps only the latter; None keeps every word.
+    keep_texts : texts, pairs of texts, frame or None, default=None
+        Texts whose vectors must not change, such as the training texts. Of a frame, every
+        string counts.
+    dtype : {"float32", "float16", "float64"}, default="float32"
+        The type in which the tables are stored. Features stay float32.
+
+    Returns
+    -------
+    compacted : estimator
+        The copy.
+
+    Notes
+    -----
+    Character n-grams are kept only for a single source with ``max_words=None``. Otherwise they
+    are dropped with a warning: the words of ``keep_texts`` keep the vectors that n-grams gave
+    them, and other unlisted words are skipped.
+
+    Examples
+    --------
+    >>> from skmeta import Embedding, WordPooler, compact
+    >>> embedding = Embedding(["the", "cat", "dog", "yak"], [[1, 0], [0, 1], [1, 1], [2, 2]])
+    >>> pooler = WordPooler(embedding).fit(["the cat"])
+    >>> list(compact(pooler, max_words=2, keep_texts=["A yak!"]).embedding_.words)
+    ['the', 'cat', 'yak']
+    """
+    check_integer("max_words", max_words, 0, optional=True)
+    stored_type = check_dtype(dtype)
+    if not hasattr(estimator, "fit") or isinstance(estimator, type):
+        raise TypeError(f"compact takes a fitted estimator; got a {type(estimator).__name__}.")
+    texts = [] if keep_texts is None else gather_texts(keep_texts)
+    parts = list(_parts(estimator, set()))
+    readers = [part for part in parts if isinstance(part, Pooler | MetaEmbedding)]
+    if not any(_vectors_of(reader) is not None for reader in readers):
+        check_is_fitted(estimator)
+
+    sharing: dict[Hashable, list[Any]] = defaultdict(list)
+    for reader in readers:
+        if (vectors := _vectors_of(reader)) is not None:
+            sharing[vectors.key if isinstance(vectors, MetaTable) else vectors._digest].append(
+                reader
+            )
+
+    # deepcopy puts memo[id(part)] in the place of a part, wherever it meets that part.
+    memo: dict[int, Any] = {}
+    tables: dict[Hashable, Embedding] = {}
+    for group in sharing.values():
+        table, rows = _finish(group, max_words, texts, stored_type)
+        for reader in group:
+            memo[id(reader)] = _with_table(reader, table, rows)
+            tables[_identity(_source_of(reader))] = table
+    for template in readers:
+        if id(template) not in memo:
+            memo[id(template)] = _template_with(template, tables)
+    for part in parts:
+        if _is_search(part):
+            memo[id(part)] = copy.deepcopy(_winner(part), memo)
+    return copy.deepcopy(estimator, memo)
+
+
+def _is_search(part: Any) -> bool:
+    own = vars(part) if isinstance(part, BaseEstimator) else {}
+    return "estimator" in own and bool(
+        {"best_params_", "param_grid", "param_distributions"} & set(own)
+    )
+
+
+def _winner(search: Any) -> Any:
+    if hasattr(search, "best_estimator_"):
+        return search.best_estimator_
+    if hasattr(search, "cv_results_"):
+        raise ValueError(
+            f"The {type(search).__name__} holds no fitted model. Fit it with refit=True, or fit "
+            "its estimator with best_params_ and pass that."
+        )
+    return search.estimator
+
+
+def _parts(whole: Any, seen: set[int]) -> Iterator[Any]:
+    """Yield the estimators that the copy will hold, and the searches; the innermost first."""
+    if id(whole) in seen or isinstance(whole, type | ModuleType | FunctionType | WordVectors):
+        return
+    seen.add(id(whole))
+    children: Any = ()
+    if _is_search(whole):
+        children = [_winner(whole)]
+    elif isinstance(whole, dict):
+        children = whole.values()
+    elif isinstance(whole, list | tuple) or (
+        isinstance(whole, np.ndarray) and whole.dtype == object
+    ):
+        children = whole.flat if isinstance(whole, np.ndarray) else whole
+    elif isinstance(whole, MethodType):
+        children = [whole.__self__]
+    elif isinstance(whole, partial):
+        children = [whole.func, whole.args, whole.keywords]
+    elif not isinstance(whole, Pooler | MetaEmbedding):
+        children = getattr(whole, "__dict__", {}).values()
+    for child in children:
+        if not isinstance(child, str | int | float):
+            yield from _parts(child, seen)
+    if isinstance(whole, BaseEstimator):
+        yield whole
+
+
+def _vectors_of(reader: Pooler | MetaEmbedding) -> Any:
+    return getattr(reader, "embedding_" if isinstance(reader, Pooler) else "_table", None)
+
+
+def _source_of(reader: Pooler | MetaEmbedding) -> Any:
+    return reader.embedding if isinstance(reader, Pooler) else reader
+
+
+def _identity(value: Any) -> Hashable:
+    """Return a key that an embedding parameter shares with its clones."""
+    if isinstance(value, BaseEstimator):
+        return type(value), _identity(value.get_params(deep=False))
+    if isinstance(value, Mapping) and len(value) < 100:
+        return _identity(list(value.items()))
+    if isinstance(value, list | tuple):
+        return tuple(map(_identity, value))
+    if isinstance(value, Embedding):
+        return value._digest
+    return value if isinstance(value, Hashable) else id(value)
+
+
+def _words_in_use(
+    reader: Pooler | MetaEmbedding, texts: list[Text]
+) -> tuple[np.ndarray, list[str]]:
+    """Return the rows that the texts use, and the words that they have made from n-grams."""
+    vectors = _vectors_of(reader)
+    if isinstance(reader, Pooler):
+        tokens = reader._tokenize(reader._read(texts), keep_punctuation=True)
+        return tokens.rows[tokens.rows != EMPTY], tokens.unknown
+    words = [word for text in texts for word in ([text] if isinstance(text, str) else text)]
+    rows = vectors.words.find(words)
+    unknown = [word for word, row in zip(words, rows, strict=True) if row == EMPTY]
+    return rows[rows != EMPTY], unknown if vectors.has_subwords else []
+
+
+def _finish(
+    readers: list[Any], max_words: int | None, texts: list[Text], dtype: Any
+) -> tuple[Embedding, np.ndarray]:
+    """Return the table that the readers will share, and the former row of each of its words."""
+    vectors = _vectors_of(readers[0])
+    subwords = vectors._subwords if isinstance(vectors, Embedding) and max_words is None else None
+    _warn_of_losses(vectors, max_words, keeps_subwords=subwords is not None)
+    is_kept = np.arange(len(vectors)) < (len(vectors) if max_words is None else max_words)
+    made: dict[str, None] = {}
+    for reader in readers if texts and subwords is None else ():
+        used, unknown = _words_in_use(reader, texts)
+        is_kept[used] = True
+        made |= dict.fromkeys(unknown)
+    rows = np.flatnonzero(is_kept)
+    new_words = [word for word in made if word not in vectors]
+    if not len(rows) and not new_words and subwords is None:
+        raise ValueError("No word would be left. Raise max_words, or pass keep_texts.")
+
+    table = np.empty((len(rows) + len(new_words), vectors.width), dtype)
+    fetch = vectors.compute if isinstance(vectors, MetaTable) else vectors._take
+    with progress_bar(len(rows), "Compacting") as bar:
+        for block in row_blocks(len(rows), 32_768):
+            _store(fetch(rows[block]), table[block])
+            bar.update(block.stop - block.start)
+    words = vectors.words if is_kept.all() else vectors.words.subset(rows)
+    if new_words:
+        _store(vectors._from_subwords(new_words), table[len(rows) :])
+        words = Vocabulary.from_words([*words, *new_words])
+    finished = Embedding._wrap(
+        words, table, frequency_ordered=vectors.frequency_ordered, subwords=subwords
+    )
+    return finished, np.concatenate([rows, np.full(len(new_words), EMPTY)])
+
+
+def _store(vectors: np.ndarray, out: np.ndarray) -> None:
+    largest = float(np.abs(vectors).max())
+    if largest > float(np.finfo(out.dtype).max):
+        raise ValueError(
+            f"The vectors hold {largest:g}, too much for {out.dtype}. Pass a wider dtype."
+        )
+    out[:] = vectors
+
+
+def _warn_of_losses(vectors: WordVectors, max_words: int | None, keeps_subwords: bool) -> None:
+    if vectors.has_subwords and not keeps_subwords:
+        warnings.warn(
+            "compact drops the character n-grams, so a word that is neither kept nor in keep_texts "
+            "will be skipped. They stay only for a single source with max_words=None.",
+            stacklevel=4,
+        )
+    if max_words and max_words < len(vectors) and not vectors.frequency_ordered:
+        warnings.warn(
+            f"The embedding does not list frequent words first, so max_words={max_words} keeps "
+            "arbitrary ones. Pass max_words=0 with keep_texts, or max_words=None.",
+            stacklevel=4,
+        )
+
+
+def _with_table(reader: Any, table: Embedding, rows: np.ndarray) -> Any:
+    if isinstance(reader, MetaEmbedding):
+        return _meta_of(table, reader).fit()
+    pooler = copy.copy(reader)
+    pooler._keep_words(table, rows)
+    return copy.deepcopy(pooler)
+
+
+def _meta_of(table: Embedding | None, meta: MetaEmbedding) -> MetaEmbedding:
+    unchanged = Pipeline([("combine", MetaAverager())])
+    return MetaEmbedding([table], unchanged, handle_unknown=meta.handle_unknown, n_jobs=meta.n_jobs)
+
+
+def _template_with(template: Any, tables: dict[Hashable, Embedding]) -> Any:
+    """Give an unfitted parameter, as of a ColumnTransformer, the table of its fitted clone."""
+    only_table = next(iter(tables.values())) if len(tables) == 1 else None
+    table = tables.get(_identity(_source_of(template)), only_table)
+    if isinstance(template, MetaEmbedding):
+        return _meta_of(table, template)
+    pooler = copy.copy(template)
+    pooler.embedding = table
+    return copy.deepcopy(pooler)

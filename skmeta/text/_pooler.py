@@ -1,0 +1,227 @@
+"""What all poolers do: read texts, find their words, and fetch those words' vectors."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from skmeta._utils.strings import EMPTY, read_only
+from skmeta._utils.threads import count_threads
+from skmeta._utils.validation import check_option
+from skmeta.embedding import Embedding
+from skmeta.meta._resolve import resolve_vectors
+from skmeta.text._base import TextTransformer
+from skmeta.text._input import Text, check_texts
+from skmeta.text._lexicon import CASES, Tokens, count_by_text, lexicon_of
+from skmeta.text._reduce import Bags
+
+Tokenizer = Callable[[str], Iterable[str]]
+
+LOW_COVERAGE = 0.5
+
+
+class LowCoverageWarning(UserWarning):
+    """Fewer than half of the words of the training texts are listed in the embedding.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from skmeta import LowCoverageWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", LowCoverageWarning)  # stop instead of going on
+    """
+
+
+class Pooler(TextTransformer, ABC):
+    """A transformer that makes a text's vector from the vectors of its words."""
+
+    _shared_params: tuple[str, ...] = ("embedding",)  # type: ignore[misc]
+
+    embedding: Any
+    case: str
+    phrases: bool
+    tokenizer: Tokenizer | None
+    handle_missing: str
+    n_jobs: int | None
+
+    @abstractmethod
+    def _check_params(self) -> None:
+        """Check the parameters that the subclass adds."""
+
+    @abstractmethod
+    def _learn(self, words: Tokens, texts: list[Text]) -> None:
+        """Set the fitted attributes; ``words`` are the tokens of ``texts`` without punctuation."""
+
+    @abstractmethod
+    def _encode(self, texts: list[Text]) -> np.ndarray:
+        """Return the vectors of texts that ``_read`` returned."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Load the embedding, and learn what there is to learn from the texts.
+
+        Parameters
+        ----------
+        X : iterable of str, or of lists of str
+            Texts or lists of tokens: a list, array, generator, Series or one-column frame.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted transformer.
+        """
+        self._fit(X)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return the vector of each text.
+
+        Parameters
+        ----------
+        X : iterable of str, or of lists of str
+            Texts or lists of tokens: a list, array, generator, Series or one-column frame.
+
+        Returns
+        -------
+        vectors : ndarray of shape (n_texts, n_features_out), dtype float32
+            One row for each text; zeros for a text in which no word has a vector.
+        """
+        check_is_fitted(self, "coverage_")
+        return self._encode(self._read(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit on texts and return their vectors, reading them once.
+
+        Parameters
+        ----------
+        X : iterable of str, or of lists of str
+            Texts or lists of tokens: a list, array, generator, Series or one-column frame.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        vectors : ndarray of shape (n_texts, n_features_out), dtype float32
+            One row for each text; zeros for a text in which no word has a vector.
+        """
+        return self._encode(self._fit(X))
+
+    def _fit(self, X: Any) -> list[Text]:
+        check_option("case", self.case, CASES)
+        check_option("phrases", self.phrases, (True, False))
+        count_threads(self.n_jobs)
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TypeError(
+                "tokenizer must be None or a function from a text to its tokens, such as "
+                f"str.split; got {self.tokenizer!r}."
+            )
+        self._check_params()
+        texts = self._read(X)
+        if not texts:
+            raise ValueError(f"{type(self).__name__} needs at least one text to fit; got none.")
+        vars(self).pop("coverage_", None)  # a refit that fails must not look fitted
+        self.embedding_ = resolve_vectors(self.embedding)
+        words = self._tokenize(texts, keep_punctuation=False)
+        coverage = float(np.mean(words.rows != EMPTY)) if len(words.rows) else 0.0
+        if coverage < LOW_COVERAGE:
+            warnings.warn(self._explain_coverage(coverage, texts), LowCoverageWarning, stacklevel=3)
+        self._learn(words, texts)
+        self.coverage_ = coverage
+        return texts
+
+    def _explain_coverage(self, coverage: float, texts: list[Text]) -> str:
+        sample = texts[:: len(texts) // 1000 + 1]
+        unknown = self._tokenize(sample, keep_punctuation=False, list_unknown=True).unknown
+        examples = [word[:30] for word, _ in Counter(unknown).most_common(5)]
+        if not examples:
+            return "The texts hold no words. Check that this is the right column."
+        found = lexicon_of(self.embedding_.words).find(unknown, "fallback") != EMPTY
+        if self.case != "fallback" and found.mean() > 0.5:
+            mend = f"Most are listed in another case: pass case='fallback', not {self.case!r}."
+        else:
+            mend = (
+                f"Its own words look like {self.embedding_.words[:1000][-3:]}. Check the language, "
+                "the letter case (load_embedding has lowercase=True) and the tokenizer."
+            )
+        return (
+            f"The embedding lists only {coverage:.0%} of the words in the texts; it lacks "
+            f"{examples}. {mend}"
+        )
+
+    def _read(self, X: Any) -> list[Text]:
+        texts = check_texts(X, handle_missing=self.handle_missing)
+        if self.tokenizer is None:
+            return texts
+        return [
+            _call_tokenizer(self.tokenizer, text) if isinstance(text, str) else text
+            for text in texts
+        ]
+
+    def _tokenize(
+        self, texts: list[Text], *, keep_punctuation: bool, list_unknown: bool = False
+    ) -> Tokens:
+        tokens = lexicon_of(self.embedding_.words).tokenize(
+            texts,
+            case=self.case,
+            phrases=self.phrases,
+            keep_punctuation=keep_punctuation,
+            list_unknown=list_unknown or self.embedding_.has_subwords,
+            n_jobs=self.n_jobs,
+        )
+        if self.case == "lower":
+            tokens.unknown = [word.lower() for word in tokens.unknown]
+        return tokens
+
+    def _bags(self, tokens: Tokens, *, only_used: bool = False) -> Bags:
+        """Fetch the tokens' vectors; with ``only_used``, into a table that has no others."""
+        vectors = self.embedding_
+        word_rows, lengths = tokens.rows, tokens.lengths
+        is_listed = word_rows != EMPTY
+        if not vectors.has_subwords:
+            word_rows, lengths = word_rows[is_listed], count_by_text(is_listed, lengths)
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        is_ready = isinstance(vectors, Embedding) and vectors.vectors.dtype == np.float32
+        if is_ready and not only_used and not tokens.unknown:
+            return Bags(read_only(vectors.vectors), word_rows, bounds, word_rows)
+
+        used, rows = _distinct(tokens.rows[is_listed], len(vectors))
+        table = vectors._take(used)
+        if tokens.unknown:
+            number_of = {
+                word: at for at, word in enumerate(dict.fromkeys(tokens.unknown), len(used))
+            }
+            table = np.vstack([table, vectors._from_subwords(list(number_of))])
+            listed_rows, rows = rows, np.empty_like(word_rows)
+            rows[is_listed] = listed_rows
+            rows[~is_listed] = [number_of[word] for word in tokens.unknown]
+        return Bags(read_only(np.ascontiguousarray(table, np.float32)), rows, bounds, word_rows)
+
+    def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
+        """Adopt a table of the given rows of ``embedding_``; -1 stands for a word that is new."""
+        self.embedding = self.embedding_ = embedding
+
+
+def _call_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:
+    returned = tokenizer(text)
+    if isinstance(returned, Iterable) and not isinstance(returned, str):
+        tokens = list(returned)
+        if all(isinstance(token, str) for token in tokens):
+            return tokens
+    raise TypeError(
+        f"The tokenizer must return a list of strings; for {text[:40]!r} it gave {returned!r:.80}."
+    )
+
+
+def _distinct(rows: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows, and the position of each row among them, in linear time."""
+    if len(rows) < n_words // 100:
+        used, positions = np.unique(rows, return_inverse=True)
+        return used.astype(np.int64), positions.astype(np.int32)
+    is_used = np.zeros(n_words, bool)
+    is_used[rows] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[rows]
