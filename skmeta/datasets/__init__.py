@@ -3,7 +3,9 @@
 from skmeta.datasets._benchmark import Benchmark
 from skmeta.datasets._dictionaries import fetch_dictionary
 from skmeta.datasets._documents import load_documents, make_consecutive_pairs
+from skmeta.datasets._load import load_benchmark
 from skmeta.datasets._sentences import fetch_sentence_benchmark
+from skmeta.datasets._topics import load_topics
 from skmeta.datasets._words import fetch_word_benchmark, fetch_word_frequencies
 
 __all__ = [
@@ -12,6 +14,8 @@ __all__ = [
     "fetch_sentence_benchmark",
     "fetch_word_benchmark",
     "fetch_word_frequencies",
+    "load_benchmark",
     "load_documents",
+    "load_topics",
     "make_consecutive_pairs",
 ]

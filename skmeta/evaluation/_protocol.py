@@ -124,8 +124,7 @@ class ProtocolTable:
 
     @cached_property
     def _mean_vector(self) -> np.ndarray:
-        if len(self.words) == len(self.source):
-            return self.source._mean_vector()
+        # A meta-embedding keeps the rows that are taken, so the analogies reuse this work.
         total = np.zeros(self.source.width)
         for block in row_blocks(len(self.words), 50_000):
             total += self.take(block).sum(axis=0, dtype=np.float64)

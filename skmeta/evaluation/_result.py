@@ -32,6 +32,14 @@ class Interval(NamedTuple):
         return f"{self.value:.1f} [{self.low:.1f}, {self.high:.1f}]"
 
 
+def format_difference(interval: Interval) -> str:
+    """Show a difference and its interval, with a star if that excludes zero."""
+    if math.isnan(interval.value):
+        return "-"
+    star = "*" if interval.low > 0 or interval.high < 0 else " "
+    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*interval) + star
+
+
 def _summarize(by_task: dict[str, Any], summaries: Summaries) -> dict[str, Any]:
     """Put in front the mean of each summary whose members are all there."""
     values = dict(by_task)

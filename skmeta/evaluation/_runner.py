@@ -36,6 +36,14 @@ def name_candidates(candidates: Any) -> dict[str, Any]:
     return named
 
 
+def name_sources(sources: Any) -> dict[str, Any]:
+    """Return two or more sources by name."""
+    named = name_candidates(sources)
+    if len(named) < 2:
+        raise ValueError(f"At least two sources are needed; got only {list(named)}.")
+    return named
+
+
 def select_tasks(
     tasks: Any, known: Collection[str], summaries: Summaries
 ) -> dict[str, Benchmark | None]:

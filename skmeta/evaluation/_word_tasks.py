@@ -61,7 +61,7 @@ def score_analogies(table: ProtocolTable, benchmark: Benchmark, n_jobs: int | No
             "many answers have vectors but are not frequent English web words; for other "
             "languages, use WordProtocol(trim_by='rank')"
         )
-    # Questions are made by combining pairs, so those that ask for the same pair are not independent.
+    # Questions combine pairs, so those that ask for the same pair are not independent.
     units = np.unique(items[:, 2] * len(words) + items[:, 3], return_inverse=True)[1]
     return Outcome(
         ("mean",), correct, correct, covered.mean(), scored, units, benchmark.groups, note

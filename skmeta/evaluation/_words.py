@@ -9,13 +9,13 @@ from skmeta._utils.files import PathLike
 from skmeta._utils.validation import check_integer
 from skmeta.datasets import Benchmark, fetch_word_benchmark, fetch_word_frequencies
 from skmeta.datasets._words import WORD_BENCHMARKS
-from skmeta.embedding._base import WordVectors
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.evaluation import _word_tasks
 from skmeta.evaluation._metrics import Outcome
 from skmeta.evaluation._protocol import ProtocolTable, WordProtocol, resolve_protocol
 from skmeta.evaluation._result import EvaluationResult
 from skmeta.evaluation._runner import name_candidates, run_suite, select_tasks
+from skmeta.meta._resolve import resolve_vectors
 
 SUMMARIES = {
     "AVG": ("C", "WS", "A"),
@@ -23,14 +23,6 @@ SUMMARIES = {
     "WS": ("WS353", "WS353-S", "WS353-R", "MTurk-287", "MTurk-771", "RG65", "RW", "SimLex", "MEN"),
     "A": ("Google", "MSR", "SemEval"),
 }
-
-
-def resolve_vectors(candidate):
-    if isinstance(candidate, WordVectors):
-        return candidate
-    from skmeta.meta._resolve import resolve_vectors
-
-    return resolve_vectors(candidate)
 
 
 def _check_benchmark(benchmark: Benchmark) -> None:
