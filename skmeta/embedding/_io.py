@@ -53,7 +53,7 @@ def read_embedding(
     dtype : {float16, float32, float64}, default=None
         By default, a native file's own type, and float32 for all others.
     member : str, default=None
-        The file to read in an archive that has several.
+        The file to read in an archive that has several. Its folder may be left out.
     encoding : str, default=None
         The words' encoding, if it is not UTF-8 and no byte order mark tells it.
     prefix : str, default=None

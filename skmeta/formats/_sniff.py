@@ -3,13 +3,13 @@
 import re
 
 from skmeta.formats._binary import HEADER
-from skmeta.formats._errors import VectorFileError
+from skmeta.formats._errors import MAX_WIDTH, VectorFileError
 from skmeta.formats._fasttext import is_fasttext
 from skmeta.formats._native import is_safetensors
 from skmeta.formats._streams import Stream
 from skmeta.formats._text import marked_codec
 
-_HEAD_BYTES = 2**16
+_HEAD_BYTES = 2**17  # more than the longest word
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 # The end of a row of text: a separator, a number, and perhaps padding.
 _LAST_VALUE = re.compile(
@@ -64,7 +64,8 @@ def _share_of_rows(text: bytes) -> float:
 
 def _is_binary(name: str, body: bytes, count: int, width: int) -> bool:
     """Return whether what follows a word2vec header has floats as bytes."""
-    if _share_of_rows(body) > 0.5:
+    first_row = re.match(rb"[^ \n]*( [-+.e0-9]+){%d}\r?\n" % min(width, MAX_WIDTH), body)
+    if first_row or _share_of_rows(body) > 0.5:
         return False
     # A line may be longer than the sample, so judge by the bytes where the first vector is.
     vector = body.partition(b" ")[2][: 4 * width]
@@ -74,8 +75,9 @@ def _is_binary(name: str, body: bytes, count: int, width: int) -> bool:
     if _CONTROL.search(body) or "\ufffd" in text[: None if len(body) < _HEAD_BYTES // 2 else -1]:
         return True
     # The few floats of a tiny table can all be printable. Only then does the suffix count.
-    rows = rb"(?s)(?:[^ ]* .{%d}\n?){%d}" % (4 * width, count)
-    return count * width <= 16 and width <= 16 and ".bin" in name and bool(re.fullmatch(rows, body))
+    if not 0 < count * width <= 16 or not re.search(r"(?i)\.bin\b[^/\\]*$", name):
+        return False
+    return bool(re.fullmatch(rb"(?s)(?:[^ ]* .{%d}\n?){%d}" % (4 * width, count), body))
 
 
 def sniff_format(stream: Stream, encoding: str | None = None) -> str:

@@ -213,6 +213,25 @@ def _choose_member(stream: Stream, stack: ExitStack, is_candidate: Callable[[Str
     )
 
 
+def _find_member(stream: Stream, stack: ExitStack, member: str, passed: list[str]) -> Stream | None:
+    """Return the member of that name, and add the names before it to ``passed``."""
+    for name, found in _members(stream, stack):
+        if member in (name, f"./{name}"):
+            return found
+        passed.append(name)
+    return None
+
+
+def _complete_name(archive: str, member: str, names: list[str]) -> str:
+    """Return the full name of a member that was given without its folder."""
+    matches = [name for name in names if name.endswith(f"/{member}")]
+    if len(matches) != 1:
+        raise VectorFileError(
+            f"{archive} has no member {member!r}. Choose from {_listing(matches or names)}."
+        )
+    return matches[0]
+
+
 def _open_file(path: PathLike, stack: ExitStack) -> Stream:
     location = Path(path).expanduser()
     if location.is_dir():
@@ -236,15 +255,16 @@ def open_stream(
                 raise VectorFileError(f"{path} is no zip or tar archive. Leave member= out.")
             yield stream
             return
-        if member is None:
+        names: list[str] = []
+        found = None if member is None else _find_member(stream, stack, member, names)
+        if found is None:
             if not Path(path).expanduser().is_file():
-                raise VectorFileError(f"{path} is an archive in a pipe. Pass member=.")
-            member = _choose_member(stream, stack, is_candidate)
-            stream = _open_file(path, stack)
-        names = []
-        for name, found in _members(stream, stack):
-            if name == member.removeprefix("./"):
-                yield _decompress(found, stack)
-                return
-            names.append(name)
-        raise VectorFileError(f"{path} has no member {member!r}. It has {_listing(names)}.")
+                raise VectorFileError(f"{path} is an archive in a pipe. Pass the full member=.")
+            if member is None:
+                member = _choose_member(stream, stack, is_candidate)
+            else:
+                member = _complete_name(stream.name, member, names)
+            found = _find_member(_open_file(path, stack), stack, member, [])
+        if found is None:
+            raise damaged(stream.name, "it changed while it was read")
+        yield _decompress(found, stack)

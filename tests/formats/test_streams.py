@@ -71,7 +71,9 @@ def test_choosing_a_member(rows, archive):
     content = archive({"README": README, "50d.txt": TEXT, "sub/1d.txt": b"rat 1\n"})
     with pytest.raises(VectorFileError, match=r": '50d.txt', 'sub/1d.txt'\. .*member="):
         rows(content)
-    assert rows(content, member="sub/1d.txt") == {"rat": [1]}
+    assert rows(content, member="sub/1d.txt") == rows(content, member="1d.txt") == {"rat": [1]}
+    with pytest.raises(VectorFileError, match="Choose from 'a/v', 'b/v'"):
+        rows(archive({"a/v": TEXT, "b/v": TEXT}), member="v")
     with pytest.raises(VectorFileError, match=r"no member 'x'.*'50d\.txt'"):
         rows(content, member="x")
     with pytest.raises(VectorFileError, match="nothing that looks like word vectors"):

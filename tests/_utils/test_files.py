@@ -1,0 +1,49 @@
+import os
+import stat
+
+import pytest
+
+from skmeta._utils.files import atomic_write, cache_home, check_writable
+
+
+def test_the_file_changes_only_on_success(tmp_path):
+    (path := tmp_path / "a").write_text("earlier")
+
+    def write(error=None):
+        with atomic_write(path) as file:
+            file.write(b"later")
+            assert path.read_text() == "earlier"
+            if error:
+                raise error
+
+    with pytest.raises(KeyboardInterrupt):
+        write(KeyboardInterrupt)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    write()
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["later"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and modes")
+def test_link_and_mode_are_kept(tmp_path):
+    (target := tmp_path / "target").touch(0o600)
+    (link := tmp_path / "link").symlink_to(target)
+    with atomic_write(link) as file:
+        file.write(b"new")
+    assert link.is_symlink()
+    assert (target.read_text(), stat.S_IMODE(target.stat().st_mode)) == ("new", 0o600)
+
+
+def test_check_writable(tmp_path):
+    assert check_writable(tmp_path / "a") == tmp_path.resolve() / "a"
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(IsADirectoryError, match="is a folder"):
+        check_writable(tmp_path)
+    with pytest.raises(FileNotFoundError, match="Create it first"):
+        check_writable(tmp_path / "absent" / "a")
+
+
+def test_cache_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("SKMETA_CACHE", str(tmp_path))
+    assert cache_home() == tmp_path
+    monkeypatch.delenv("SKMETA_CACHE")
+    assert cache_home().parts[-2:] == (".cache", "skmeta")
