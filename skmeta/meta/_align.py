@@ -2,14 +2,17 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.linalg import null_space
 
+from skmeta._utils.estimators import SharesDataMixin
 from skmeta.meta._base import ViewStage, rotate
+from skmeta.meta._dictionary import Matches
 from skmeta.meta._multiview import MultiView
 from skmeta.meta._names import ViewKey, position_of
-from skmeta.meta._statistics import count_shared, principal_axes, sum_blocks
+from skmeta.meta._statistics import principal_axes, sum_blocks
 
 # A detour through another view costs accuracy, so it must offer this many times more words.
 _DETOUR_FACTOR = 10
@@ -26,10 +29,21 @@ def nothing_shared_message(views: MultiView, apart: Sequence[int]) -> str:
             repr(name) if words is None else f"{name!r} (with words like {list(words)})"
         )
     rest = [text for view, text in enumerate(described) if view not in apart]
+    advice = (
+        "The usual causes are letter case (load with lowercase=True) and a prefix such as /c/en/ "
+        "(load with prefix='/c/en/')."
+    )
+    languages = views.languages or ("",) * len(described)
+    if not {languages[view] for view in apart} & {
+        language for view, language in enumerate(languages) if view not in apart
+    }:
+        advice = (
+            "Languages are joined by a method with the steps ProcrustesAligner(dictionary=...), "
+            "TranslationImputer and MetaAverager."
+        )
     return (
         f"No word is shared between {' or '.join(described[view] for view in apart)} and "
-        f"{' or '.join(rest)}, so they cannot be merged. The usual causes are letter case (load "
-        "with lowercase=True) and a prefix such as /c/en/ (load with prefix='/c/en/')."
+        f"{' or '.join(rest)}, so they cannot be merged. {advice}"
     )
 
 
@@ -38,7 +52,8 @@ def _choose_anchors(views: MultiView, n_shared: np.ndarray, reference: int) -> d
 
     def merit(view: int, anchor: int) -> float:
         count, width = n_shared[view, anchor], max(views.widths[view], views.widths[anchor])
-        if anchor != reference or count < width:
+        is_translated = views.languages and views.languages[view] != views.languages[anchor]
+        if anchor != reference or count < width or is_translated:
             return count
         return np.inf if count >= _DETOUR_FACTOR * width else _DETOUR_FACTOR * count
 
@@ -53,15 +68,16 @@ def _choose_anchors(views: MultiView, n_shared: np.ndarray, reference: int) -> d
     return anchors
 
 
-def _cross_products(views: MultiView, view: int, other: int) -> list[np.ndarray]:
-    """Return ``X.T @ Y`` over the rows that two views share, and their total squared length."""
+def _cross_products(views: MultiView, matches: Matches, view: int, other: int) -> list[np.ndarray]:
+    """Return ``X.T @ Y`` over two views' matching rows, and their total squared length."""
+    own_rows, other_rows = matches.between(view, other)
 
-    def terms(rows: np.ndarray) -> list[np.ndarray]:
-        own, others = (array.astype(np.float64) for array in views._read(rows, [view, other]))
+    def terms(at: np.ndarray) -> list[np.ndarray]:
+        own = views._read(own_rows[at], [view])[0].astype(np.float64)
+        others = views._read(other_rows[at], [other])[0].astype(np.float64)
         return [own.T @ others, np.vdot(own, own) + np.vdot(others, others)]
 
-    shared = np.flatnonzero(views.original[:, view] & views.original[:, other])
-    return sum_blocks(views._map_blocks(terms, shared))
+    return sum_blocks(views._map_blocks(terms, np.arange(len(own_rows))))
 
 
 def _orthogonal_map(cross: np.ndarray, views: MultiView, view: int) -> np.ndarray:
@@ -87,7 +103,7 @@ def _orthogonal_map(cross: np.ndarray, views: MultiView, view: int) -> np.ndarra
     return rotation + left[:, rank:] @ axes @ free.T
 
 
-class ProcrustesAligner(ViewStage):
+class ProcrustesAligner(SharesDataMixin, ViewStage):
     """Rotate each view onto a reference view, by the words that they share.
 
     The maps are orthogonal, so lengths and cosines within a view do not change. All views come
@@ -101,6 +117,11 @@ class ProcrustesAligner(ViewStage):
     ----------
     reference : int or str, default=0
         The position or name of the view whose space is kept.
+    dictionary : mapping, list of pairs, Benchmark or path-like, default=None
+        Words and their translations, without tags, which stand in for shared words between views
+        of different ``languages``. A file has a word and its translations on each line. With two
+        languages, it is read in the direction in which the sources list its words. To state the
+        direction, or for more languages, pass ``{("en", "fi"): pairs, ...}``.
 
     Attributes
     ----------
@@ -109,7 +130,7 @@ class ProcrustesAligner(ViewStage):
     aligned_to_ : list of str
         The name of the view onto which each was rotated.
     n_shared_words_ : ndarray of shape (n_views, n_views)
-        The number of rows that each pair of views has in common.
+        The number of rows that each pair of views has in common, or of their dictionary pairs.
     alignment_errors_ : ndarray of shape (n_views,)
         The mean squared distance between each view and the one that it was rotated onto, over
         their shared rows. For unit vectors it is 2 minus twice the mean cosine.
@@ -123,12 +144,16 @@ class ProcrustesAligner(ViewStage):
            [0., 1.]], dtype=float32)
     """
 
-    def __init__(self, *, reference: ViewKey = 0) -> None:
+    _shared_params = ("dictionary",)
+
+    def __init__(self, *, reference: ViewKey = 0, dictionary: Any = None) -> None:
         self.reference = reference
+        self.dictionary = dictionary
 
     def _fit(self, views: MultiView) -> None:
         reference = position_of(self.reference, views.names, "reference")
-        self.n_shared_words_ = count_shared(views.original)
+        matches = Matches(views, self.dictionary)
+        self.n_shared_words_ = matches.counts()
         anchors = _choose_anchors(views, self.n_shared_words_, reference)
         full_width = max(views.widths)
         widest = (
@@ -144,7 +169,7 @@ class ProcrustesAligner(ViewStage):
         for view in [*path[1:], *(view for view in anchors if view not in path)]:
             anchor = anchors[view]
             self._warn_if_few(views, view, anchor)
-            cross, squares = _cross_products(views, view, anchor)
+            cross, squares = _cross_products(views, matches, view, anchor)
             target = cross = cross @ rotations[anchor]
             if (
                 widest in rotations
@@ -152,7 +177,7 @@ class ProcrustesAligner(ViewStage):
                 and self.n_shared_words_[view, widest]
             ):
                 lacking = null_space(rotations[anchor])
-                with_widest = _cross_products(views, view, widest)[0] @ rotations[widest]
+                with_widest = _cross_products(views, matches, view, widest)[0] @ rotations[widest]
                 target = cross + with_widest @ lacking @ lacking.T
             rotations[view] = _orthogonal_map(target, views, view)
             distance = max(float(squares - 2 * np.vdot(rotations[view], cross)), 0)

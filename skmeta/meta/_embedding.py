@@ -21,10 +21,11 @@ from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 from skmeta.meta._axes import WidthReducer
 from skmeta.meta._base import Combiner
 from skmeta.meta._fitting import apply_step, first_key, fit_step, next_key
+from skmeta.meta._languages import Languages, check_languages
 from skmeta.meta._methods import make_meta_pipeline
 from skmeta.meta._multiview import MultiView, resolve_sources
 from skmeta.meta._names import ViewWeights, by_name, view_weights
-from skmeta.meta._streaming import open_if_native, write_table
+from skmeta.meta._streaming import connect, open_if_native, write_table
 from skmeta.meta._table import MetaTable
 from skmeta.meta._union import unite
 
@@ -66,6 +67,9 @@ class MetaEmbedding(
         other sources weigh 1.
     n_components : int, default=None
         The most dimensions of the result. By default, the method decides.
+    languages : list or mapping of str, default=None
+        The language of each source, if they differ. Words of any but the first source's get a
+        tag, as in ``"en/cat"``. The method then needs a dictionary; see :doc:`/languages`.
     handle_unknown : {"error", "zero", "mean"}, default="error"
         What a word that no source knows gets: a ``KeyError``, zeros, or the mean vector, for
         which the whole union is computed once.
@@ -108,6 +112,7 @@ class MetaEmbedding(
         *,
         weights: ViewWeights = None,
         n_components: int | None = None,
+        languages: Languages = None,
         handle_unknown: str = "error",
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -117,6 +122,7 @@ class MetaEmbedding(
         self.method = method
         self.weights = weights
         self.n_components = n_components
+        self.languages = languages
         self.handle_unknown = handle_unknown
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -173,10 +179,12 @@ class MetaEmbedding(
         check_option("handle_unknown", self.handle_unknown, UNKNOWN_WORD_POLICIES)
         check_integer("n_components", self.n_components, optional=True)
         count_threads(self.n_jobs)
-        view_weights(self.weights, list(by_name(self.sources, "sources")))
+        names = list(by_name(self.sources, "sources"))
+        view_weights(self.weights, names)
+        check_languages(self.languages, names)
         pipeline, memory = self._make_pipeline(), check_memory(self.memory)
 
-        sources = resolve_sources(self.sources)
+        sources = resolve_sources(self.sources, self.languages)
         digests = [source._digest for source in sources.values()]
         union = shared_cache.get_or_compute(
             ("union", *digests),
@@ -213,7 +221,23 @@ class MetaEmbedding(
             In float32.
         """
         check_is_fitted(self)
-        return self._table.lookup(X, handle_unknown=self.handle_unknown)
+        return self._look_up(as_word_list(X))
+
+    def _look_up(self, words: list[str]) -> np.ndarray:
+        table = self._table
+        vectors = table.lookup(words, handle_unknown=self.handle_unknown)
+        if self.languages is None or not table.has_subwords or self.handle_unknown == "zero":
+            return vectors
+        # N-grams give a vector only to the words of their own language.
+        unknown = ~MultiView.from_embeddings(table.sources, words=words).present.any(axis=1)
+        if unknown.any():
+            if self.handle_unknown == "error":
+                raise KeyError(
+                    f"No vector for {words[unknown.argmax()]!r}. Check its tag and letter case, or "
+                    "pass handle_unknown='zero' or 'mean'."
+                )
+            vectors[unknown] = table._mean_vector()
+        return vectors
 
     def to_embedding(
         self,
@@ -248,7 +272,7 @@ class MetaEmbedding(
         table = self._table
         if words is not None:
             words = list(dict.fromkeys(as_word_list(words)))
-            vectors = table.lookup(words, handle_unknown=self.handle_unknown)
+            vectors = self._look_up(words)
             embedding = Embedding._wrap(
                 Vocabulary.from_words(words), vectors, frequency_ordered=False
             )
@@ -260,7 +284,8 @@ class MetaEmbedding(
                 vectors = table.compute(np.arange(len(table)), bar)
             return Embedding._wrap(table.words, vectors, frequency_ordered=table.frequency_ordered)
         else:
-            write_table(table, path, scheduler=scheduler)
+            with connect(scheduler) as client:
+                write_table(table, path, client=client)
         return open_if_native(path)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,14 +1,18 @@
 """The named recipes for a meta-embedding."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 
 from skmeta._utils.validation import check_option
 from skmeta.meta._align import ProcrustesAligner
+from skmeta.meta._autoencoder import KINDS, MetaAutoencoder
 from skmeta.meta._average import MetaAverager
 from skmeta.meta._impute import KNNOOVImputer
+from skmeta.meta._linear import MetaConcatenator, MetaGCCA
+from skmeta.meta._lle import MetaLLE
 from skmeta.meta._normalize import CenterNormalize
 
 Steps = list[tuple[str, Any]]
@@ -23,8 +27,25 @@ def _average() -> Steps:
     ]
 
 
+def _concatenate(n_components: int | None = None) -> Steps:
+    return [
+        ("normalize", CenterNormalize()),
+        ("impute", KNNOOVImputer()),
+        ("combine", MetaConcatenator(n_components)),
+    ]
+
+
+def _learn(combiner: Callable[..., Any], **params: Any) -> Steps:
+    return [("normalize", CenterNormalize()), ("combine", combiner(**params))]
+
+
 METHODS: dict[str, Callable[[], Steps]] = {
     "average": _average,
+    "concat": _concatenate,
+    "svd": partial(_concatenate, 300),
+    "gcca": partial(_learn, MetaGCCA),
+    **{kind: partial(_learn, MetaAutoencoder, kind=kind, random_state=0) for kind in KINDS},
+    "lle": partial(_learn, MetaLLE),
 }
 
 
@@ -35,6 +56,9 @@ def make_meta_pipeline(method: str = "average") -> Pipeline:
     ----------
     method : str, default="average"
         The recipe. ``"average"`` is that of García-Ferrero, Agerri and Rigau (2021).
+        ``"concat"`` imputes as that does, and concatenates; ``"svd"`` then keeps 300 principal
+        components. ``"gcca"`` is :class:`MetaGCCA`, ``"lle"`` is :class:`MetaLLE`, and
+        ``"aaeme"``, ``"caeme"`` and ``"daeme"`` are the kinds of :class:`MetaAutoencoder`.
 
     Returns
     -------

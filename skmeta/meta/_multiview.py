@@ -12,6 +12,7 @@ from skmeta._utils.strings import read_only
 from skmeta._utils.threads import imap_in_threads, row_blocks, serial_blas
 from skmeta.embedding import Embedding
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
+from skmeta.meta._languages import Languages, in_language, languages_of, tag_sources
 from skmeta.meta._names import ViewKey, by_name, position_of
 from skmeta.meta._union import Union, unite
 from skmeta.sources._load import resolve_source
@@ -34,6 +35,7 @@ def _read_arrays(
 def _read_embeddings(
     sources: list[Embedding],
     source_rows: np.ndarray,
+    present: np.ndarray,
     words_of: Callable[[np.ndarray], list[str]],
     rows: np.ndarray,
     views: Sequence[int],
@@ -42,10 +44,9 @@ def _read_embeddings(
     for view in views:
         source, at = sources[view], source_rows[rows, view]
         array = source.vectors[np.maximum(at, 0)].astype(np.float32, copy=False)
-        if (unlisted := at < 0).any():
-            array[unlisted] = (
-                source._from_subwords(words_of(rows[unlisted])) if source.has_subwords else 0
-            )
+        array[at < 0] = 0
+        if (built := (at < 0) & present[rows, view]).any():
+            array[built] = source._from_subwords(words_of(rows[built]))
         arrays.append(array)
     return arrays
 
@@ -60,13 +61,13 @@ def _take_words(words: Sequence[str], rows: np.ndarray) -> list[str]:
     return words.take(rows) if isinstance(words, Vocabulary) else [words[row] for row in rows]
 
 
-def resolve_sources(sources: Any) -> dict[str, Embedding]:
+def resolve_sources(sources: Any, languages: Languages = None) -> dict[str, Embedding]:
     """Load a list or mapping of sources, and name them."""
     loaded = {name: resolve_source(item) for name, item in by_name(sources, "sources").items()}
     for name, source in loaded.items():
         if not len(source):
             raise ValueError(f"The source {name!r} has no words. Check its options, or drop it.")
-    return loaded
+    return tag_sources(loaded, languages)
 
 
 class MultiView:
@@ -86,6 +87,8 @@ class MultiView:
         Which views each row has.
     original : ndarray of bool of shape (n_rows, n_views)
         Which of those its source listed. The others were imputed, or built from n-grams.
+    languages : tuple of str or None
+        The language of each view, if they were given.
 
     Examples
     --------
@@ -104,6 +107,7 @@ class MultiView:
     widths: tuple[int, ...]
     present: np.ndarray
     original: np.ndarray
+    languages: tuple[str, ...] | None = None
     _read: Reader
     _words: Sequence[str] | None = None
     _word_rows: np.ndarray | None = None
@@ -114,7 +118,9 @@ class MultiView:
         raise TypeError("Use MultiView.from_embeddings or MultiView.from_arrays.")
 
     @classmethod
-    def from_embeddings(cls, sources: Any, *, words: Iterable[str] | None = None) -> "MultiView":
+    def from_embeddings(
+        cls, sources: Any, *, words: Iterable[str] | None = None, languages: Languages = None
+    ) -> "MultiView":
         """Return one view for each source.
 
         Parameters
@@ -123,13 +129,16 @@ class MultiView:
             Anything that :func:`load_embedding` reads. In a list, files lend their names.
         words : iterable of str, default=None
             The rows. By default the union of the vocabularies, frequent words first.
+        languages : list or mapping of str, default=None
+            The language of each source. Words of any but the first source's get a tag, as in
+            ``"en/cat"``, so that words spelled alike in two languages stay apart.
 
         Returns
         -------
         views : MultiView
-            A source with character n-grams has a view of every word.
+            A source with character n-grams has a view of every word of its language.
         """
-        sources = resolve_sources(sources)
+        sources = resolve_sources(sources, languages)
         if words is None:
             return cls._from_union(sources, unite(list(sources.values())))
         words = as_word_list(words)
@@ -146,12 +155,19 @@ class MultiView:
         cls, sources: Mapping[str, Embedding], words: Sequence[str], rows: np.ndarray
     ) -> "MultiView":
         tables, listed = list(sources.values()), rows >= 0
+        languages, built = languages_of(tables), np.array([table.has_subwords for table in tables])
+        if languages is not None:
+            own = in_language(words, languages, listed)
+            listed, built = listed & own, built & own
+            rows = np.where(listed, rows, -1)
+        present = read_only(listed | built)
         return cls.__new__(cls)._replace(
             names=tuple(sources),
             widths=tuple(table.width for table in tables),
-            present=read_only(listed | [table.has_subwords for table in tables]),
+            present=present,
             original=read_only(listed),
-            _read=partial(_read_embeddings, tables, rows, partial(_take_words, words)),
+            languages=languages,
+            _read=partial(_read_embeddings, tables, rows, present, partial(_take_words, words)),
             _words=words,
         )
 

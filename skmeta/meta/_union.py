@@ -8,6 +8,7 @@ import numpy as np
 from skmeta._utils import strings
 from skmeta.embedding import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.meta._languages import languages_of
 
 
 class Union(NamedTuple):
@@ -29,6 +30,7 @@ def unite(sources: Sequence[Embedding]) -> Union:
 
     Words are sorted by the geometric mean of their ranks in those sources that list them and
     are in order of frequency. Words without such a rank come last, in their sources' order.
+    The first language's words precede all others, so that those do not change their ranks.
     """
     buffer, offsets = _concatenate([source.words for source in sources])
     first = strings.build_index(buffer, offsets)[1]
@@ -49,6 +51,8 @@ def unite(sources: Sequence[Embedding]) -> Union:
         log_ranks, n_ranks, out=np.full_like(n_ranks, np.inf), where=n_ranks > 0
     )
     # Rounding keeps equal means equal, so that the order is the same on every machine.
-    order = np.lexsort((-n_ranks, mean_log_rank.round(10)))
+    languages = languages_of(sources) or ("",) * len(sources)
+    in_first = (source_rows[:, np.equal(languages, languages[0])] >= 0).any(axis=1)
+    order = np.lexsort((-n_ranks, mean_log_rank.round(10), ~in_first))
     words = Vocabulary(*strings.take(buffer, offsets, np.flatnonzero(is_first)[order]))
-    return Union(words, source_rows[order], bool(n_ranks.any()))
+    return Union(words, source_rows[order], bool(n_ranks[in_first].any()))

@@ -1,0 +1,85 @@
+"""Read a lexicon or a bilingual dictionary, in any of its forms, as pairs of words."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from skmeta._utils.tables import WHITESPACE, find_separator, read_text, split_rows
+
+WordPairs = tuple[list[str], list[str]]
+
+_HEADING = re.compile(
+    r"(word|term|source|target|translation|synonym|neighbou?r|related)s?[ _]?\d*", re.IGNORECASE
+)
+_COMMENT_OR_HINT = re.compile(r"^(# .*|sep=.)$", re.MULTILINE)
+
+
+def _most(flags: list[bool]) -> bool:
+    return 2 * sum(flags) > len(flags)
+
+
+def _read_rows(path: Path) -> list[list[str]]:
+    """Return the words of each line of a file."""
+    text = _COMMENT_OR_HINT.sub("", read_text(path, None))
+    lines = [line for line in text.split("\n") if line.strip()]
+    if _most([bool(re.match(r"\s*[^\s:]+ ?:\s", line)) for line in lines]):
+        text = re.sub(r"(?m)^ *([^\s:]+) ?:[ \t]", "\\1\t", text)
+    separator = find_separator(text, 2)
+    rows = [[*filter(None, row.cells)] for row in split_rows(text, separator)]
+    rows = [row for row in rows if len(row) > 1]
+    if rows and all(map(_HEADING.fullmatch, rows[0])):
+        rows = rows[1:]
+    if separator != WHITESPACE and all(len(row) == 2 for row in rows):
+        # A second column may hold a list. Spaces alone mark one only if phrases would be too many.
+        for marks in (r"\s*[,;|]\s*", r"\s+"):
+            if _most([bool(re.search(marks, cell)) for _, cell in rows]):
+                return [[word, *filter(None, re.split(marks, cell))] for word, cell in rows]
+    return rows
+
+
+def _entries(value: Any, parameter: str) -> Iterable[Any]:
+    if isinstance(value, str | os.PathLike):
+        try:
+            return _read_rows(Path(value))
+        except ValueError as error:
+            raise ValueError(f"Cannot read the {parameter} {value}: {error}") from None
+    if hasattr(value, "data") and hasattr(value, "target") and not hasattr(value, "columns"):
+        return zip(value.data, value.target, strict=True)
+    if hasattr(value, "columns"):
+        return value.to_numpy()
+    if isinstance(value, Mapping) or hasattr(value, "items"):
+        return (
+            [word, *others] if _is_collection(others) else [word, others]
+            for word, others in value.items()
+        )
+    if not _is_collection(value) or iter(value) is value:
+        raise TypeError(
+            f"{parameter} must be a file, a mapping from a word to words, or a list of pairs; got "
+            f"{type(value).__name__}. An iterator would be spent by one fit, so pass list(...)."
+        )
+    return value
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def read_word_pairs(value: Any, parameter: str) -> WordPairs:
+    """Return two lists that pair each entry's first word with each of its others, once."""
+    pairs: dict[tuple[str, str], None] = {}
+    for entry in _entries(value, parameter):
+        words = list(entry) if _is_collection(entry) else []
+        if not words or not all(isinstance(word, str) for word in words):
+            raise TypeError(
+                f"Each entry of {parameter} must be a word and the words linked to it, all "
+                f"strings; got {entry!r}."
+            )
+        pairs.update(((words[0], other), None) for other in words[1:])
+    if not pairs:
+        raise ValueError(
+            f"The {parameter} links no words. Each line or entry must hold a word, and then at "
+            "least one other."
+        )
+    return [word for word, _ in pairs], [other for _, other in pairs]
