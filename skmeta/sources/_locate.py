@@ -16,7 +16,8 @@ from skmeta.sources import _catalogue, _hub, _spacy
 from skmeta.sources._repository import Folder, Repository, open_repository
 
 
-def _version_of(path: Path) -> Hashable:
+def file_version(path: Path) -> Hashable:
+    """Return a key that changes whenever the file may have."""
     # Tools that replace a file often keep its modification time, but not its inode or ctime.
     status = path.stat()
     return (
@@ -37,7 +38,7 @@ class VectorFile(NamedTuple):
 
     def version(self) -> Hashable:
         """Return a key that changes whenever the contents may have."""
-        return _version_of(self.path), self.member
+        return file_version(self.path), self.member
 
 
 class ModelFiles(NamedTuple):
@@ -48,7 +49,7 @@ class ModelFiles(NamedTuple):
 
     def version(self) -> Hashable:
         """Return a key that changes whenever the contents may have."""
-        return tuple(map(_version_of, self.paths))
+        return tuple(map(file_version, self.paths))
 
 
 def _in_repository(repository: Repository, member: str | None) -> VectorFile | ModelFiles:

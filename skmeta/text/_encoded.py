@@ -1,0 +1,104 @@
+"""Remember what a model made of each text: in memory, and on disk if asked."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skmeta._utils.cache import byte_limit, shared_cache
+
+_BYTES_PER_ENTRY = 200  # the key, the tuple and the dict's slot
+_KEYS_PER_QUERY = 500
+_LOCK_TIMEOUT_S = 600
+
+
+class Encoded(NamedTuple):
+    """A model's little-endian float32 output for one text, and whether the text was cut."""
+
+    data: bytes
+    truncated: bool
+
+
+def key_of(texts: Sequence[str]) -> bytes:
+    """Return the digest of a text or of a pair, so that no text is kept or written."""
+    # No UTF-8 text holds the byte 0xFF.
+    joined = b"\xff".join(text.encode("utf-8", "surrogatepass") for text in texts)
+    return hashlib.blake2b(joined, digest_size=16).digest()
+
+
+def folder_of(memory: Any) -> Path | None:
+    """Return the folder that a ``memory`` parameter names."""
+    location = getattr(memory, "location", memory)
+    if not isinstance(location, str | os.PathLike | None):
+        raise ValueError(f"memory must be None, a folder or a joblib.Memory; got {memory!r}.")
+    return None if location is None else Path(location).expanduser() / "skmeta-encoded"
+
+
+class _InMemory(dict[bytes, Encoded]):
+    n_bytes = 0
+
+
+class EncodedTexts:
+    """The outputs of one model under one set of settings, which ``digest`` identifies."""
+
+    def __init__(self, digest: str, folder: Path | None) -> None:
+        self._cache_key = ("encoded texts", digest)
+        self._entries = shared_cache.get_or_compute(self._cache_key, _InMemory, lambda _: 0)
+        self._path = None if folder is None else folder / f"{digest}.sqlite"
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        assert self._path is not None
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path, _LOCK_TIMEOUT_S)) as database, database:
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS encoded (key BLOB PRIMARY KEY, data, truncated)"
+                )
+                yield database
+        except sqlite3.Error as error:
+            raise OSError(
+                f"Cannot use {self._path} to remember encoded texts ({error}). Delete it if it is "
+                "damaged, or pass another folder as memory."
+            ) from error
+
+    def find(self, keys: list[bytes]) -> Iterator[tuple[bytes, Encoded]]:
+        """Yield the outputs that are known, and see that the disk has them too."""
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            asked = keys[start : start + _KEYS_PER_QUERY]
+            found = {key: self._entries[key] for key in asked if key in self._entries}
+            if self._path is not None:
+                self._write(found)
+                found |= self._read([key for key in asked if key not in found])
+            yield from found.items()
+
+    def add(self, outputs: dict[bytes, Encoded]) -> None:
+        """Remember new outputs."""
+        self._keep(outputs)
+        if self._path is not None:
+            self._write(outputs)
+
+    def _keep(self, outputs: dict[bytes, Encoded]) -> None:
+        # A search goes through its texts in cycles, so when they do not all fit, keeping the
+        # first ones saves some work where dropping the oldest would save none.
+        size = sum(len(output.data) + _BYTES_PER_ENTRY for output in outputs.values())
+        if self._entries.n_bytes + size <= byte_limit() // 2:
+            self._entries.update(outputs)
+            self._entries.n_bytes += size
+            shared_cache.put(self._cache_key, self._entries, self._entries.n_bytes)
+
+    def _read(self, keys: list[bytes]) -> dict[bytes, Encoded]:
+        with self._database() as database:
+            marks = ", ".join("?" * len(keys))
+            rows = database.execute(f"SELECT * FROM encoded WHERE key IN ({marks})", keys)
+            found = {key: Encoded(data, bool(truncated)) for key, data, truncated in rows}
+        self._keep(found)
+        return found
+
+    def _write(self, outputs: dict[bytes, Encoded]) -> None:
+        with self._database() as database:
+            rows = ((key, *output) for key, output in outputs.items())
+            database.executemany("INSERT OR IGNORE INTO encoded VALUES (?, ?, ?)", rows)
