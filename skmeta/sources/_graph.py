@@ -1,4 +1,4 @@
-"""Word vectors from a graph, by skip-gram over random walks (Goikoetxea et al., 2015)."""
+"""Word vectors from a graph, by skip-gram over random walks, as UKB makes them."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass

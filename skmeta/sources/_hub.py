@@ -156,21 +156,29 @@ class _Tensors:
         return taken
 
 
+def _model2vec_rows(tensors: _Tensors, rows: np.ndarray) -> np.ndarray:
+    """model2vec may let tokens share rows, each token with a scale of its own."""
+    shared = rows
+    if "mapping" in tensors.header:
+        shared = tensors.take("mapping", rows, _MODEL2VEC_DTYPES)
+    vectors = tensors.take(MODEL2VEC_TABLE, shared, _MODEL2VEC_DTYPES)
+    if "weights" in tensors.header:
+        return vectors * tensors.take("weights", rows, _DTYPES)[:, None]
+    return vectors
+
+
 def read_token_table(table: TokenTable, dtype: DTypeLike) -> Embedding:
     """Return the rows of a model's token table that stand for whole words."""
     whole = read_whole_words(table.vocabulary)
     tensors = _Tensors(table.weights)
     name = _table_name(list(tensors.header), table.weights)
     rows = np.array(whole.rows, np.int64)
-    if name != MODEL2VEC_TABLE:
-        vectors = tensors.take(name, rows, _DTYPES)
-        return Embedding(whole.words, vectors, dtype=dtype, frequency_ordered=whole.by_probability)
-    # model2vec may let tokens share rows, each token with a scale of its own. It makes up the
-    # scores of its unigram tokenizers, so they say nothing of frequency.
-    shared = rows
-    if "mapping" in tensors.header:
-        shared = tensors.take("mapping", rows, _MODEL2VEC_DTYPES)
-    vectors = tensors.take(name, shared, _MODEL2VEC_DTYPES)
-    if "weights" in tensors.header:
-        vectors = vectors * tensors.take("weights", rows, _DTYPES)[:, None].astype(np.float64)
-    return Embedding(whole.words, vectors, dtype=dtype, frequency_ordered=False)
+    if name == MODEL2VEC_TABLE:
+        # Its tokenizers' scores may be made up, and so say nothing of frequency.
+        vectors, is_ordered = _model2vec_rows(tensors, rows), False
+    else:
+        vectors, is_ordered = tensors.take(name, rows, _DTYPES), whole.by_probability
+    try:
+        return Embedding(whole.words, vectors, dtype=dtype, frequency_ordered=is_ordered)
+    except ValueError as error:
+        raise VectorFileError(f"Cannot use {name} in {table.weights}: {error}") from None

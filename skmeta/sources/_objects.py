@@ -22,70 +22,77 @@ def _from_keyed_vectors(keyed: Any, dtype: DTypeLike) -> Embedding:
     words = list(takewhile(lambda key: key is not None, keyed.index_to_key))
     if not words:
         raise ValueError("The gensim model has no words. Train it, or load its vectors, first.")
-    counts = getattr(keyed, "expandos", {}).get("count")
-    is_ordered = counts is not None and bool((np.diff(counts[: len(words)]) <= 0).all())
+    steps = np.diff(keyed.expandos.get("count", [])[: len(words)])
+    is_ordered = bool((steps <= 0).all() and steps.any())
     table = Embedding(words, keyed.vectors[: len(words)], dtype=dtype)
     subwords = None
     if getattr(keyed, "bucket", 0) > 0 and keyed.max_n >= max(keyed.min_n, 1):
-        if not getattr(keyed, "compatible_hash", True):
-            raise ValueError(
-                "This FastText model hashes n-grams as gensim did before 3.7. Train it again, or "
-                "pass its vectors without n-grams: Embedding(wv.index_to_key, wv.vectors)."
-            )
         subwords = Subwords(keyed.vectors_ngrams, min_n=keyed.min_n, max_n=keyed.max_n, dtype=dtype)
     return Embedding._wrap(
         table.words, table.vectors, frequency_ordered=is_ordered, subwords=subwords
     )
 
 
-def _stack(words: list[Any], vectors: list[Any], dtype: DTypeLike) -> Embedding:
-    if not words:
+def _is_vector(values: Any, width: int | None = None) -> bool:
+    try:
+        array = np.asarray(values)
+    except ValueError:  # ragged
+        return False
+    return array.dtype.kind in "iuf" and array.ndim == 1 and width in (None, len(array))
+
+
+def _stack(words: Any, vectors: Any, dtype: DTypeLike) -> Embedding:
+    if not len(words):
         raise ValueError("The source is empty. Pass at least one word with its vector.")
-    table = np.empty((len(words), np.size(vectors[0])), dtype)
-    for row, (word, vector) in enumerate(zip(words, vectors, strict=True)):
-        values = np.asarray(vector)
-        if values.dtype.kind not in "iuf" or values.shape != table.shape[1:]:
+    width = len(vectors[0]) if _is_vector(vectors[0]) else None
+    for word, vector in zip(words, vectors, strict=True):
+        if not _is_vector(vector, width):
             raise ValueError(
                 f"Each word needs a flat vector of numbers, all of one width; {word!r} has "
                 f"{vector!r:.60}. To combine several sources, pass them to MetaEmbedding."
             )
-        with np.errstate(over="ignore"):  # Embedding names the word whose value is too large
-            table[row] = values
-    return Embedding(words, table, dtype=dtype, frequency_ordered=False)
+    return Embedding(words, list(vectors), dtype=dtype, frequency_ordered=False)
 
 
-def _is_text(values: Any) -> bool:
-    return len(values) > 0 and isinstance(values[0], str)
+def _is_text(values: np.ndarray) -> bool:
+    return values.dtype.kind in "OU" and any(isinstance(value, str) for value in values)
+
+
+def _check_dimensions(columns: list[tuple[Any, np.ndarray]]) -> None:
+    if not columns:
+        raise ValueError("The DataFrame has words but no column of numbers.")
+    for name, values in columns:
+        if values.dtype.kind not in "iuf":
+            raise ValueError(
+                f"The DataFrame's column {name!r} is not all numbers. Mend or drop it."
+            )
+    integers = [name for name, values in columns if values.dtype.kind != "f"]
+    if 0 < len(integers) < len(columns):
+        raise ValueError(
+            f"The DataFrame has whole numbers in the columns {integers[:5]} and fractions in "
+            "others. Drop those if they are counts or a saved index, or else make them float."
+        )
 
 
 def _from_frame(frame: Any, dtype: DTypeLike) -> Embedding:
     is_pandas = hasattr(frame, "iloc")
     series = [column for _, column in frame.items()] if is_pandas else frame.get_columns()
-    columns = [column.to_numpy() for column in series]
-    names = [str(column.name) for column in series]
-    labels = [frame.index.to_numpy()] if is_pandas and _is_text(frame.index) else []
-    labels += [column for column in columns if _is_text(column)]
-    if len(labels) != 1:
+    texts, numbers = [], []
+    if is_pandas and _is_text(index := frame.index.to_numpy()):
+        texts.append(("its index", index))
+    for column in series:
+        values = column.to_numpy()
+        (texts if _is_text(values) else numbers).append((column.name, values))
+    if len(texts) != 1:
         raise ValueError(
             "A DataFrame needs its words in the index or in one column, and numbers in the other "
-            f"columns; found text in {len(labels)} places. If pandas read it, pass "
-            "index_col=0 and keep_default_na=False."
+            f"columns; found text in {[name for name, _ in texts[:5]] or 'none'}."
         )
-    if "Unnamed: 0" in names and not _is_text(columns[names.index("Unnamed: 0")]):
-        raise ValueError(
-            "The DataFrame's column 'Unnamed: 0' is a saved index, not a dimension. Drop it."
-        )
-    numbers = [column for column in columns if not _is_text(column)]
-    if len(numbers) == 1 and np.ndim(numbers[0][0]) == 1:
-        return _stack(list(labels[0]), list(numbers[0]), dtype)
-    for name, column in zip(names, columns, strict=True):
-        if not _is_text(column) and column.dtype.kind not in "iuf":
-            raise ValueError(
-                f"The DataFrame's column {name!r} is not all numbers. Drop or mend it."
-            )
-    if not numbers:
-        raise ValueError("The DataFrame has words but no column of numbers.")
-    return Embedding(labels[0], np.column_stack(numbers), dtype=dtype, frequency_ordered=False)
+    words, columns = texts[0][1], [values for _, values in numbers]
+    if len(columns) == 1 and np.ndim(columns[0][0]) == 1:
+        return _stack(words, columns[0], dtype)
+    _check_dimensions(numbers)
+    return Embedding(words, np.column_stack(columns), dtype=dtype, frequency_ordered=False)
 
 
 def from_object(source: Any, dtype: DTypeLike) -> Embedding:
