@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skmeta.formats._errors import MAX_WIDTH, VectorFileError, check_shape, quote, warn
 from skmeta.formats._options import ReadOptions
 
-NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+NUMBER = re.compile(r"[-+\u2212]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 NOT_FINITE = re.compile(r"[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
 _COUNTS = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 _BLANKS = re.compile(r"[ \t]+")
@@ -241,7 +241,8 @@ def detect_dialect(name: str, head: bytes, is_whole: bool, options: ReadOptions)
     if not dialect.width:
         raise VectorFileError(
             f"{name} does not hold word vectors in a known format: no line is a word followed by "
-            f"numbers. Line {numbers[0]} is {quote(lines[0])}."
+            f"numbers. Line {numbers[0]} is {quote(lines[0])}. If it is a table, put the words in "
+            "its first column, and only their vectors in the others."
         )
     n_labels = _count_label_lines(name, dialect, lines) if header is None else int(header)
     rows = lines[n_labels:]

@@ -1,6 +1,9 @@
 """From a path to a table, by the reader that the file's content calls for."""
 
+from pathlib import Path
+
 from skmeta._utils.files import PathLike
+from skmeta._utils.progress import progress_bar
 from skmeta.formats._binary import read_binary
 from skmeta.formats._errors import VectorFileError
 from skmeta.formats._fasttext import read_fasttext
@@ -18,12 +21,17 @@ def read_table(path: PathLike, options: ReadOptions) -> Table:
     with open_stream(path, options.member, may_hold_vectors) as stream:
         found = sniff_format(stream, options.encoding)
         format = found if options.format == "auto" else options.format
-        if options.mmap and (format != "native" or stream.size is None):
+        if options.mmap and format == "native" and stream.size is not None:
+            return read_native(stream, options)
+        if options.mmap:
             raise VectorFileError(
                 f"mmap=True needs an uncompressed file in the native format, and {stream.name} is "
                 "not one. Convert it once: load_embedding(path).save('vectors.safetensors')."
             )
-        table = _READERS.get(format, read_text)(stream, options)
-        if options.max_words is None:
-            stream.verify()
+        total = None if options.max_words else stream.size
+        with progress_bar(total, f"Reading {Path(path).name}", "B") as progress:
+            stream.on_read = progress.update
+            table = _READERS.get(format, read_text)(stream, options)
+            if options.max_words is None:
+                stream.verify()
         return table

@@ -55,6 +55,7 @@ class Stream:
     ) -> None:
         self.file, self.name, self.size, self.outer = file, name, size, outer
         self.position = 0
+        self.on_read: Callable[[int], object] | None = None
         self._ahead = memoryview(b"")
         self._failure: VectorFileError | None = None
 
@@ -94,6 +95,8 @@ class Stream:
         else:
             data = self._fetch(n_bytes)
         self.position += len(data)
+        if self.on_read is not None:
+            self.on_read(len(data))
         return data
 
     def require(self, n_bytes: int, what: str) -> None:

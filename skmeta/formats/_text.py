@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from skmeta._utils import strings
-from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import imap_in_threads
 from skmeta.formats import _text_parser as parser
 from skmeta.formats._collect import Packed, RowCollector, cast, gather_words
@@ -206,7 +205,7 @@ class _ChunkParser:
 
     def _round_row(self, text: bytes, record: np.ndarray, dtype: np.dtype) -> np.ndarray:
         start = record[parser.VECTOR_START]
-        numbers = text[start : text.index(b"\n", start)].decode()
+        numbers = text[start : text.index(b"\n", start)].decode().replace("\u2212", "-")
         cells = re.findall(rf'"[^"]*"|[^\s"{self.dialect.delimiter}]+', numbers)
         values = [_round_exactly(cell.strip('"').replace(",", "."), dtype) for cell in cells]
         return cast(np.array(values), dtype)
@@ -272,18 +271,16 @@ def read_text(stream: Stream, options: ReadOptions) -> Table:
         _ChunkParser(dialect, options), _chunks(stream, dialect), options.n_jobs
     )
     advice = ""
-    with progress_bar(None if options.max_words else stream.size, "Reading", "B") as progress:
-        for block in blocks:
-            if stream.size is not None and not collector.words.n_seen:
-                collector.expect(int(1.05 * len(block.vectors) * stream.size / block.n_bytes))
-            fault = f"line {n_lines + block.fault[0] + 1}: {block.fault[1]}" if block.fault else ""
-            collector.add_block(block.words, block.vectors, block.bad_before, fault)
-            n_lines += block.n_lines
-            progress.update(block.n_bytes)
-            if block.is_unterminated and collector.words.n_seen < (dialect.promised or 0):
-                advice = " The last line has no end, so its last number may lack digits."
-            if collector.words.is_full:
-                break
+    for block in blocks:
+        if stream.size is not None and not collector.words.n_seen:
+            collector.expect(int(1.05 * len(block.vectors) * stream.size / block.n_bytes))
+        fault = f"line {n_lines + block.fault[0] + 1}: {block.fault[1]}" if block.fault else ""
+        collector.add_block(block.words, block.vectors, block.bad_before, fault)
+        n_lines += block.n_lines
+        if block.is_unterminated and collector.words.n_seen < (dialect.promised or 0):
+            advice = " The last line has no end, so its last number may lack digits."
+        if collector.words.is_full:
+            break
     if dialect.width == 1:
         advice += " If the first line is a word and its vector, pass header=False."
     return collector.finish(dialect.promised, advice)

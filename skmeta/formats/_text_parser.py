@@ -61,6 +61,8 @@ def _parse_numbers(
         at += has_quotes
         mark = point if has_quotes or point != delimiter else _POINT
         byte = data[np.uint64(at)]
+        if byte == 0xE2 and data[at + 1] == 0x88 and data[at + 2] == 0x92:
+            byte, at = np.uint8(_MINUS), at + 2  # U+2212, which Nordic spreadsheets write
         sign = 1.0 - 2.0 * (byte == _MINUS)
         at += (byte == _MINUS) | (byte == _PLUS)
         begin, point_at, digits, power, was_cut = at, -1, 0, 0, False

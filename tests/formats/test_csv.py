@@ -22,6 +22,7 @@ PETS = {"cat": [0.5, -1.0], "dog": [2.0, 0.25]}
         "word , x , y\ncat , 0.5 , -1\ndog , 2 , 0.25\n",
         "word,x,y,,\n,,,,\ncat,0.5,-1,,\ndog,2,0.25,,\n,,,,\n",
         "\ufeffsana;x;y\r\ncat;0,5;-1\r\ndog;2;2,5E-01\r\n",
+        "sana;x;y\ncat;0,5;\u22121\ndog;2;0,25\n",
         "sep=;\nword;x;y\ncat;0.5;-1\ndog;2;0.25\n",
         'word,x,y\ncat,"0,5",-1\ndog,2,"0,25"\n',
         "word\tx\ty\ncat\t0,5\t-1\ndog\t2\t0,25\n",

@@ -54,8 +54,8 @@ def test_float32_is_the_nearest(read):
 
 
 def test_hard_numbers_with_decimal_commas(rows):
-    content = 'word,x,y\na,"16777217,01",16777217\nb,"0,5","1,5"\n'
-    assert rows(content)["a"] == [16777218, 16777216]
+    content = 'word,x,y\na,"\u221216777217,01",16777217\nb,"0,5","1,5"\n'
+    assert rows(content)["a"] == [-16777218, 16777216]
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])

@@ -128,7 +128,7 @@ def test_utf16_without_a_mark_needs_its_encoding(rows):
         ("- 4", "'-'"),
         (". 4", "'.'"),
         ("1_0 4", "'1_0'"),
-        ("−1 4", "'−1'"),
+        ("٣ 4", "'٣'"),
         ("1,5 4", "decimal mark"),
         ("nan 1", "not a finite"),
         ("1 -Infinity", "not a finite"),
@@ -183,7 +183,7 @@ def test_selection_counts_the_words_kept(rows, small_chunks):
 
 
 def test_widest_rows(read):
-    assert read(("a" + " 1" * MAX_WIDTH + "\n")).vectors.sum() == MAX_WIDTH
+    assert read("a" + " 1" * MAX_WIDTH + "\n").vectors.sum() == MAX_WIDTH
 
 
 @pytest.mark.parametrize(
