@@ -18,6 +18,8 @@ from skmeta.mlp import DropoutMLPClassifier, DropoutMLPRegressor
 
 TEST_SHARE = 0.2
 DEV_SHARE = 0.1
+# Sooner than the network's default, since a suite trains dozens of networks.
+STOPPING: dict[str, Any] = {"n_iter_no_change": 4, "tol": 2e-3}
 
 
 @dataclass(frozen=True)
@@ -120,20 +122,21 @@ def score_network(
         networks.append(network)
         return Outcome(task.metrics, truth, predict(network, features), 1).score()
 
-    stopping = {"X_val": X[len(train) :], "y_val": y[len(train) :]}
+    validation = {"X_val": X[len(train) :], "y_val": y[len(train) :]}
     if task.method == "bins":
         # The dev data have ratings, not bins, so the network stops on a part of train.
-        stopping = {}
+        validation = {}
     is_regression = benchmark.kind == "similarity" and task.method != "bins"
+    network_type = DropoutMLPRegressor if is_regression else DropoutMLPClassifier
     search = GridSearchCV(
-        (DropoutMLPRegressor if is_regression else DropoutMLPClassifier)(random_state=seed),
+        network_type(random_state=seed, **STOPPING),
         param_grid,
         scoring=dev_score,
         cv=[np.split(np.arange(len(rows)), [len(train)])],
         refit=False,
         n_jobs=1,
         error_score="raise",
-    ).fit(X, y, **stopping)
+    ).fit(X, y, **validation)
 
     outcomes = {}
     for column, test in tests.items():
