@@ -4,11 +4,6 @@ import numpy as np
 
 from skmeta._utils.compiled import kernel
 
-BETA_1, BETA_2 = 0.9, 0.999
-_EPSILON = 1e-8
-# A moment that decays below this is flushed: arithmetic on subnormal numbers is very slow.
-_TINY = 1e-30
-
 
 @kernel(inline="always")
 def _dropout_factor(seed: int, position: int, rate: float) -> float:
@@ -43,30 +38,6 @@ def gather_batch(
             value = np.float32((sample[at] - offset[at]) * factor[at])
             out[at] = value * _dropout_factor(seed, position * width + at, rate)
     return batch
-
-
-@kernel(fastmath=True)
-def adam_step(
-    weights: np.ndarray,
-    moments: np.ndarray,
-    rows: np.ndarray,
-    gradient: np.ndarray,
-    step_size: float,
-    penalty: float,
-) -> None:
-    """Update ``weights[rows]`` and their two moments; ``penalty`` scales an L2 term."""
-    single = np.float32
-    for position in range(len(rows)):
-        row, slopes = rows[position], gradient[position]
-        values, firsts, seconds = weights[row], moments[0, row], moments[1, row]
-        for at in range(len(slopes)):
-            slope = slopes[at] + single(penalty) * values[at]
-            first = single(BETA_1) * firsts[at] + single(1 - BETA_1) * slope
-            second = single(BETA_2) * seconds[at] + single(1 - BETA_2) * slope * slope
-            value = values[at] - single(step_size) * first / (np.sqrt(second) + single(_EPSILON))
-            firsts[at] = first if abs(first) > single(_TINY) else single(0)
-            seconds[at] = second if second > single(_TINY) else single(0)
-            values[at] = value if abs(value) > single(_TINY**0.5) else single(0)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A fully connected network: its forward pass, its gradient, and Adam."""
+"""A fully connected network: its forward pass and its gradient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,6 +67,10 @@ class Network:
             (rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))).astype(np.float32)
             for shape in pairwise(sizes)
         ]
+        if activation == "logistic":
+            # Its slope is a quarter of tanh's. Without this, the network starts out linear.
+            for hidden in coefs[:-1]:
+                hidden *= 4
         return cls(coefs, [np.zeros(size, np.float32) for size in sizes[1:]], activation)
 
     def approach(self, other: "Network", share: float) -> None:
@@ -121,31 +125,3 @@ class Network:
                 delta = _kernels.drop(np.dot(delta, self.coefs[layer].T), dropout, seeds[layer])
                 delta *= derivative(hidden[layer])
         return float(losses @ weights), by_coefs[::-1], by_intercepts[::-1]
-
-
-class Adam:
-    """Adam (Kingma and Ba, 2015) with an L2 penalty on the coefs; it updates a network in place."""
-
-    def __init__(self, network: Network, learning_rate: float, penalty: float) -> None:
-        self._arrays = [*network.coefs, *(intercepts[None] for intercepts in network.intercepts)]
-        self._penalties = [penalty] * len(network.coefs) + [0.0] * len(network.intercepts)
-        self._moments = [np.zeros((2, *array.shape), np.float32) for array in self._arrays]
-        self._all_rows = [np.arange(len(array)) for array in self._arrays]
-        self._learning_rate = learning_rate
-        self._n_steps = 0
-
-    def step(
-        self,
-        by_coefs: list[np.ndarray],
-        by_intercepts: list[np.ndarray],
-        features: np.ndarray | None,
-    ) -> None:
-        """Take one step. If ``features`` are given, the first gradient has only their rows."""
-        self._n_steps += 1
-        first, second = (1 - beta**self._n_steps for beta in (_kernels.BETA_1, _kernels.BETA_2))
-        step_size = self._learning_rate * second**0.5 / first
-        for at, gradient in enumerate([*by_coefs, *(slopes[None] for slopes in by_intercepts)]):
-            rows = self._all_rows[at] if at or features is None else features
-            _kernels.adam_step(
-                self._arrays[at], self._moments[at], rows, gradient, step_size, self._penalties[at]
-            )

@@ -13,9 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from skmeta._utils.adam import Adam
 from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer, check_number, check_option
-from skmeta.mlp._network import ACTIVATIONS, Adam, Loss, Network
+from skmeta.mlp._network import ACTIVATIONS, Loss, Network
 from skmeta.mlp._samples import Samples, Scaler
 
 # A held-out split of fewer samples is too noisy to stop by.
@@ -121,7 +122,8 @@ class BaseDropoutMLP(BaseEstimator):
             [n_features, *self._hidden_sizes(), n_outputs], self.activation, rng
         )
         batch_size = self._batch_size(len(samples))
-        optimizer = Adam(network, self.learning_rate_init, self.alpha / batch_size)
+        penalties = [self.alpha / batch_size] * len(network.coefs) + [0.0] * len(network.coefs)
+        optimizer = Adam(network.coefs + network.intercepts, self.learning_rate_init, penalties)
         weights = samples.weights / (samples.weights.mean() * batch_size)
         samples = replace(samples, weights=weights.astype(np.float32))
 
@@ -179,7 +181,7 @@ class BaseDropoutMLP(BaseEstimator):
             value, by_coefs, by_intercepts = active.gradients(
                 X, batch.targets, batch.weights, loss, hidden_rate, hidden_seed
             )
-            optimizer.step(by_coefs, by_intercepts, features)
+            optimizer.step(by_coefs + by_intercepts, features)
             total += value
         return total / float(samples.weights.sum(dtype=np.float64))
 

@@ -1,14 +1,9 @@
 """The probability of each word of a vocabulary, from counts, texts or its rank."""
 
-import bz2
-import codecs
-import csv
-import gzip
-import lzma
 import math
 import os
-import zlib
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,14 +11,13 @@ import numpy as np
 
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.strings import EMPTY
+from skmeta._utils.tables import WHITESPACE, Row, find_separator, read_text, split_rows
 from skmeta.embedding._base import WordVectors
 from skmeta.text._lexicon import Tokens, lexicon_of
 
-_DECOMPRESSORS = {
-    b"\x1f\x8b": gzip.decompress,
-    b"BZh9": bz2.decompress,
-    b"\xfd7zXZ": lzma.decompress,
-}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ENDS_IN_NUMBER = re.compile(r"\s\d{1,3}$")
+_GROUP = re.compile(r"\d{3}")
 _HOW_TO_WRITE = "Each line must hold a word and then its count, as in 'the 23135851162'."
 
 
@@ -119,47 +113,29 @@ def _is_count(value: Any) -> bool:
 
 def read_counts(path: Path) -> tuple[list[str], np.ndarray]:
     """Read lines of a word and its count, separated by spaces, a tab, a comma or a semicolon."""
-    return _check_counts(_parse_counts(_read_text(path), path), str(path))
-
-
-def _read_text(path: Path) -> str:
-    content = path.read_bytes()
     try:
-        for magic, decompress in _DECOMPRESSORS.items():
-            if content.startswith(magic):
-                content = decompress(content)
-                break
-        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
-        raise ValueError(
-            f"Cannot read the counts in {path}: {error}. Save it as UTF-8, plain or compressed."
-        ) from None
+        text = read_text(path, None)
+        separator = find_separator(text, 2)
+        rows = [row for row in split_rows(text, separator) if row.n_filled]
+    except ValueError as error:
+        cause = str(error).split(". ")[0]
+        raise ValueError(f"Cannot read {path}: {cause}. Save the counts as UTF-8 text.") from None
+    if len(rows) > 1 and not any(map(str.isdigit, "".join(rows[0].cells))) and rows[0].n_filled > 1:
+        del rows[0]  # the header
+    entries = [_entry(row, separator, path) for row in rows]
+    cells = [count for _, count in entries]
+    dotted = [cell for cell in cells if "." in cell]
+    if 0 < len(dotted) < len(cells) and all(map(_THOUSANDS.fullmatch, dotted)):
+        raise ValueError(f"{dotted[0]} in {path} may be a fraction or thousands. {_HOW_TO_WRITE}")
+    return _check_counts(((word, float(count)) for word, count in entries), str(path))
 
 
-def _parse_counts(text: str, path: Path) -> Iterator[tuple[str, float]]:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    numbered = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
-    separator = _separator_of([line for _, line in numbered[:100]])
-    for number, line in numbered:
-        if separator is None:
-            fields = line.rsplit(None, 1)
-        elif separator == "\t":
-            fields = line.split("\t")
-        else:
-            fields = next(csv.reader([line], delimiter=separator))
-        if len(fields) == 2 and _is_count(fields[1]):
-            yield fields[0].strip(), float(fields[1])
-        elif number != numbered[0][0] or not _is_header(fields):
-            raise ValueError(f"Line {number} of {path} is {line[:60]!r}. {_HOW_TO_WRITE}")
-
-
-def _separator_of(lines: list[str]) -> str | None:
-    for separator in "\t;,":
-        if sum(separator in line for line in lines) > 0.9 * len(lines):
-            return separator
-    return None
-
-
-def _is_header(fields: list[str]) -> bool:
-    return len(fields) == 2 and not any(map(str.isdigit, fields[1]))
+def _entry(row: Row, separator: str, path: Path) -> tuple[str, str]:
+    cells = [cell for cell in row.cells if cell]
+    word = " ".join(cells[:-1])
+    is_split_number = _ENDS_IN_NUMBER.search(word) and _GROUP.fullmatch(cells[-1])  # the 9,000
+    is_too_wide = len(cells) > 2 and (separator != WHITESPACE or any(map(_is_count, cells[:-1])))
+    if not word or is_split_number or is_too_wide or not _is_count(cells[-1]):
+        shown = separator.join(row.cells)
+        raise ValueError(f"Line {row.line} of {path} is {shown[:60]!r}. {_HOW_TO_WRITE}")
+    return word, cells[-1]

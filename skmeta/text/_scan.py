@@ -29,6 +29,7 @@ _MEMO_BYTES = 8
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
 _CAPITAL_SIGMA, _FINAL_SIGMA = map(ord, "Σς")
 _AS_WRITTEN, _WITH_UNDERSCORES, _WITH_HYPHENS, _WITHOUT_APOSTROPHES = range(4)
+_ALL_STYLES = np.int64(4)
 
 # Counting references to the arrays of a tuple at every call would take most of the time.
 _scanner = kernel(_nrt=False)
@@ -179,6 +180,15 @@ def _find_short(
     return memo[slot, 1]
 
 
+@_inlined
+def _count_styles(data: np.ndarray, start: int, stop: int) -> int:
+    """Return 3 if hyphens and underscores are worth swapping, and otherwise 1."""
+    for at in range(start, stop):
+        if data[at] == _HYPHEN or data[at] == _UNDERSCORE:
+            return _WITH_HYPHENS + 1
+    return _AS_WRITTEN + 1
+
+
 @_scanner
 def find_words(
     tables: Tables,
@@ -191,11 +201,7 @@ def find_words(
     """Find the row of each of some words, none of which is cut."""
     for word in range(len(rows)):
         start, stop = offsets[word], offsets[word + 1]
-        styles = 1
-        for at in range(start, stop):
-            if data[at] == _HYPHEN or data[at] == _UNDERSCORE:
-                styles = _WITHOUT_APOSTROPHES
-        rows[word] = _find(tables, data, start, stop, case, styles, out)
+        rows[word] = _find(tables, data, start, stop, case, _count_styles(data, start, stop), out)
 
 
 @_inlined
@@ -324,7 +330,7 @@ def cut_texts(
             last = _reach(tables, data, atoms, first, n_atoms, openings, out)
             while True:
                 stop, row = atoms.stops[last], EMPTY
-                styles = 1 if last == first else _WITHOUT_APOSTROPHES
+                styles = 1 if last == first else _count_styles(data, start, stop)
                 if last == first and stop - start <= _MEMO_BYTES:
                     row = _find_short(tables, data, start, stop, case, memo, out)
                 elif last == first or _may_be_token(data, atoms, first, last):
@@ -332,7 +338,7 @@ def cut_texts(
                 if row == EMPTY and _is_negation(data, atoms, first, last):
                     row = _find(tables, data, stop - 3, stop, case, styles, out)
                     if row == EMPTY:
-                        row = _find(tables, data, start, stop, case, styles + 1, out)
+                        row = _find(tables, data, start, stop, case, _ALL_STYLES, out)
                     else:
                         stem = _find(tables, data, start, stop - 3, case, styles, out)
                         count = _put(tokens, count, start, stop - 3, stem)

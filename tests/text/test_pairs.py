@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.estimator_checks import check_estimator
+
+from skmeta import PairFeaturizer, SIFPooler, WordPooler
+
+ALL = ("u", "v", "product", "abs_diff", "cosine")
+
+
+def test_features_of_numbers():
+    model = PairFeaturizer(features=ALL)
+    features = model.fit_transform([[3, 4, 4, 3], [0, 0, 1, -2]])
+    assert_allclose(features, [[3, 4, 4, 3, 12, 12, 1, 1, 0.96], [0, 0, 1, -2, 0, 0, 1, 2, 0]])
+    names = "u0 u1 v0 v1 product0 product1 abs_diff0 abs_diff1 cosine"
+    assert " ".join(model.get_feature_names_out()) == names
+
+
+def test_one_encoder_is_fitted_on_both_columns(embedding, texts):
+    encoder = SIFPooler(embedding)
+    features = PairFeaturizer(encoder).fit_transform(zip(texts[:40], texts[40:], strict=True))
+    assert not hasattr(encoder, "embedding_")
+    u, v = np.split(encoder.fit_transform(texts), 2)
+    assert_array_equal(features, np.hstack([u * v, abs(u - v)]))
+
+
+def test_a_sparse_encoder_gives_sparse_features(texts):
+    pairs = list(zip(texts[:40], texts[40:], strict=True))
+    features = PairFeaturizer(TfidfVectorizer(), features=ALL).fit(pairs).transform(pairs)
+    dense = np.hstack(np.split(TfidfVectorizer().fit_transform(texts).toarray(), 2))
+    assert sparse.issparse(features)
+    assert_allclose(
+        features.toarray(), PairFeaturizer(features=ALL).fit_transform(dense), atol=1e-6
+    )
+
+
+def test_missing_texts_follow_the_encoder(embedding):
+    model = PairFeaturizer(WordPooler(embedding, handle_missing="empty"), features="abs_diff")
+    assert_array_equal(model.fit_transform([("w1", None)])[0], abs(embedding["w1"]))
+
+
+@pytest.mark.parametrize(
+    ("model", "X", "message"),
+    [
+        (PairFeaturizer(), [("a", "b")], "has no encoder"),
+        (PairFeaturizer(), [[1, 2, 3]], "odd"),
+        (PairFeaturizer("vectors.vec"), [("a", "b")], r"WordPooler\(embedding\)"),
+        (PairFeaturizer(features="sum"), [[1, 2]], "features must be one of"),
+        (PairFeaturizer(features=["u", "u"]), [[1, 2]], "repeat"),
+    ],
+)
+def test_mistakes_are_explained(model, X, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        model.fit(X)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learn_checks_fail_only_for_an_odd_number_of_columns():
+    results = check_estimator(PairFeaturizer(), on_fail=None)
+    errors = [result["exception"] for result in results if result["status"] == "failed"]
+    assert len(errors) < len(results)
+    assert [error for error in errors if "is odd" not in f"{error} {error.__cause__}"] == []
