@@ -186,8 +186,8 @@ class Source(SharesDataMixin, BaseEstimator):
     >>> from skmeta import Source
     >>> Source("glove.840B.300d.zip", max_words=100_000)
     Source('glove.840B.300d.zip', max_words=100000)
-    >>> Source({"cat": [1, 0], "dog": [0, 1]}, max_words=1).load()
-    Embedding(1 words, 2 dimensions)
+    >>> Source({"cat": [1, 0], "dog": [0, 1], "emu": [1, 1]}, max_words=2).load()
+    Embedding(2 words, 2 dimensions)
     """
 
     _shared_params = ("source",)

@@ -77,7 +77,8 @@ def _check_dimensions(columns: list[tuple[Any, np.ndarray]]) -> None:
 def _from_frame(frame: Any, dtype: DTypeLike) -> Embedding:
     is_pandas = hasattr(frame, "iloc")
     series = [column for _, column in frame.items()] if is_pandas else frame.get_columns()
-    texts, numbers = [], []
+    texts: list[tuple[Any, np.ndarray]] = []
+    numbers: list[tuple[Any, np.ndarray]] = []
     if is_pandas and _is_text(index := frame.index.to_numpy()):
         texts.append(("its index", index))
     for column in series:

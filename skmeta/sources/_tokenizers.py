@@ -30,7 +30,6 @@ class WholeWords(NamedTuple):
 
     words: list[str]
     rows: list[int]
-    n_tokens: int
     by_probability: bool
 
 
@@ -102,8 +101,8 @@ def _read_tokenizer(path: Path) -> Any:
         return read_json(path)
     if path.name == "vocab.json":
         return {"model": {"vocab": read_json(path)}}
-    lines = re.split(r"\r?\n", path.read_bytes().decode("utf-8-sig").rstrip("\r\n"))
-    return {"model": {"vocab": {token: row for row, token in enumerate(lines)}}}
+    lines = path.read_text("utf-8-sig").rstrip("\n").split("\n")
+    return {"model": {"vocab": {token.rstrip(" \t"): row for row, token in enumerate(lines)}}}
 
 
 def _whole_words(tokenizer: dict[str, Any], path: Path) -> WholeWords:
@@ -123,10 +122,12 @@ def _whole_words(tokenizer: dict[str, Any], path: Path) -> WholeWords:
     for row, word in sorted(word_of_row.items()):
         if word and word.split() == [word] and not _PLACEHOLDER.fullmatch(word):
             row_of.setdefault(word, row)
+    if not row_of:
+        raise ValueError("it has no whole word")
     # A unigram model lists its pieces by probability. Merge order only hints at frequency.
     listed = [scores[row] for row in row_of.values() if row < len(scores) and scores[row] < 0]
     by_probability = len(set(listed)) > 1 and listed == sorted(listed, reverse=True)
-    return WholeWords(list(row_of), list(row_of.values()), max(tokens.values()) + 1, by_probability)
+    return WholeWords(list(row_of), list(row_of.values()), by_probability)
 
 
 def read_whole_words(path: Path) -> WholeWords:

@@ -42,7 +42,8 @@ def _parse_synset(line: str) -> tuple[str, list[str], list[tuple[str, str]]]:
 
 
 def _synsets(path: Path) -> Iterator[tuple[str, list[str], list[tuple[str, str]]]]:
-    data = path.read_bytes()
+    if not (data := path.read_bytes()):
+        raise ValueError(f"{path} is empty. Get the database again.")
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:

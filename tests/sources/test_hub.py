@@ -77,6 +77,7 @@ def test_whole_words_get_their_own_rows(tmp_path, tokenizer, row_of):
     ("name", "text", "row_of"),
     [
         ("vocab.txt", "\ufeff" + "\r\n".join(WORDPIECE) + "\r\n", WORDPIECE_ROWS),
+        ("vocab.txt", " \r".join(WORDPIECE), WORDPIECE_ROWS),
         ("vocab.txt", "a\u2028\n##b\nc", {"c": 2}),
         ("vocab.json", json.dumps(ids(BYTE_LEVEL)), BYTE_LEVEL_ROWS),
     ],

@@ -25,7 +25,7 @@ DATABASE = {
         "00000020 00 a 01 cold 0 001 ! 00000010 a 0101 | not warm  \n"
         "00000030 00 s 01 tépid(ip) 0 001 & 00000010 a 0000 | a satellite  \n"
     ),
-    "adv": "",
+    "adv": "  1 Only the licence.\n",
 }
 
 
@@ -151,6 +151,9 @@ def test_a_damaged_wordnet(database):
         read_wordnet(database)
     adjectives.write_text(DATABASE["adj"].splitlines()[0])
     with pytest.raises(ValueError, match="lacks, 00000030-a"):
+        read_wordnet(database)
+    adjectives.write_text("")
+    with pytest.raises(ValueError, match=r"data\.adj is empty"):
         read_wordnet(database)
     adjectives.unlink()
     with pytest.raises(FileNotFoundError, match=r"data\.adj.*wordnet-base"):
