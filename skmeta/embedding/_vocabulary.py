@@ -33,6 +33,9 @@ class Vocabulary(Sequence[str]):
     """Distinct words in a fixed order: one UTF-8 buffer, its offsets and a hash index."""
 
     def __init__(self, buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray | None = None):
+        # Equal vocabularies have equal arrays, which digests and native files rely on.
+        buffer = buffer[offsets[0] : offsets[-1]]
+        offsets = offsets - offsets[0] if offsets[0] else offsets
         if index is None:
             index, first = strings.build_index(buffer, offsets)
             repeated = np.flatnonzero(first != np.arange(len(first)))

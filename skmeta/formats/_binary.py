@@ -6,7 +6,7 @@ import numpy as np
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
-from skmeta.formats._collect import Packed, RowCollector, cast, gather_words
+from skmeta.formats._collect import Packed, RowCollector, cast, gather_words, is_utf8
 from skmeta.formats._errors import MAX_WORD_BYTES, VectorFileError, check_shape, quote, truncated
 from skmeta.formats._options import ReadOptions, Table
 from skmeta.formats._streams import Stream
@@ -55,7 +55,8 @@ def _find_split_word(data: bytes, rows: np.ndarray, words: Packed, codec: str) -
     The rest of the word then starts the vector, and as many bytes of the vector start the next
     word, which is rarely text.
     """
-    odd = np.flatnonzero((words[0] < 0x20) | (words[0] > 0x7E))
+    is_decodable = codec == "utf-8" and is_utf8(*words)
+    odd = np.flatnonzero((words[0] < 0x20) | (words[0] > (0xFF if is_decodable else 0x7E)))
     suspects = np.unique(np.searchsorted(words[1], odd, side="right") - 1)
     for row in suspects[suspects > 0].tolist():
         start, stop = rows[row, :2]
@@ -120,7 +121,7 @@ def read_binary(stream: Stream, options: ReadOptions) -> Table:
     stream.read(header.end())
     collector = RowCollector(name, options, width, options.codec)
     if stream.size is not None:
-        collector.expect(min(promised, stream.size // (4 * width + 1)))
+        collector.expect(stream.size // (4 * width + 2))
     # Each chunk starts with the last row of the one before, which only the next row can check.
     data, n_done, n_repeated, has_newlines = b"", 0, 0, False
     while not collector.words.is_full and (chunk := stream.read()):

@@ -199,7 +199,8 @@ def _check_words_exist(name: str, dialect: Dialect, rows: list[str]) -> None:
 
 def _sample(name: str, head: bytes) -> tuple[list[str], list[int]]:
     """Return the first lines that are not blank, and their numbers, counted from 1."""
-    lines, numbers = [], []
+    lines: list[str] = []
+    numbers = []
     for number, line in enumerate(head.decode("utf-8", "replace").split("\n"), 1):
         is_hint_for_excel = not lines and re.fullmatch(r"sep=.\r?", line)
         if line.strip(" \t\r,;") and not is_hint_for_excel:

@@ -126,7 +126,7 @@ def read_fasttext(stream: Stream, options: ReadOptions) -> Table:
         raise damaged(name, f"its n-grams are longer than {MAX_NGRAM_LENGTH} characters")
     if version == 11 and model == _SUPERVISED:
         max_n = 0  # such models were trained without n-grams, whatever their settings say
-    is_pruned = version is not None and _unpack(stream, "<q")[0] >= 0
+    is_pruned = version is not None and _unpack(stream, "<q")[0] > 0
 
     words = WordFilter(name, options)
     kept, spelled = _read_dictionary(stream, n_entries, n_words, words)

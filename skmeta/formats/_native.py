@@ -277,7 +277,7 @@ def read_native(stream: Stream, options: ReadOptions) -> Table:
     if options.mmap:
         offsets, slots, buffer, vectors, *rest = _map_tensors(stream, tensors)
         _check_words(name, buffer, offsets, slots)
-        ngrams = hashing and Ngrams(rest[0], hashing)
+        ngrams = Ngrams(rest[0], hashing) if hashing else None
         table = Table(buffer[: offsets[-1]], offsets, slots, vectors, ngrams, ordered, digest)
         return select_rows(name, table, options)
 

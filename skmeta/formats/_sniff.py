@@ -52,20 +52,21 @@ def _refuse_other_files(name: str, head: bytes) -> None:
         raise VectorFileError(f"{name} is {description}")
 
 
-def _share_of_rows(text: bytes) -> float:
+def _share_of_rows(text: bytes, row_end: re.Pattern[bytes] = _LAST_VALUE) -> float:
     """Return the share of the first lines that end in a number."""
     lines = [line for line in text.split(b"\n", 50)[:50] if line.strip()]
     if len(lines) > 1 and not text.endswith(b"\n"):
         lines.pop()
     ends = [line.rstrip()[-400:] for line in lines]
-    n_rows = sum(bool(_LAST_VALUE.search(end)) and not _CONTROL.search(end[-8:]) for end in ends)
+    n_rows = sum(bool(row_end.search(end)) and not _CONTROL.search(end[-8:]) for end in ends)
     return n_rows / max(len(lines), 1)
 
 
 def _is_binary(name: str, body: bytes, count: int, width: int) -> bool:
     """Return whether what follows a word2vec header has floats as bytes."""
     first_row = re.match(rb"[^ \n]*( [-+.e0-9]+){%d}\r?\n" % min(width, MAX_WIDTH), body)
-    if first_row or _share_of_rows(body) > 0.5:
+    row_end = re.compile(rb"(?i)([ \t]+([-+.,e0-9]+|nan|-?inf)){%d}$" % min(width, 2))
+    if first_row or _share_of_rows(body, row_end) > 0.5:
         return False
     # A line may be longer than the sample, so judge by the bytes where the first vector is.
     vector = body.partition(b" ")[2][: 4 * width]

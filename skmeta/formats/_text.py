@@ -273,7 +273,10 @@ def read_text(stream: Stream, options: ReadOptions) -> Table:
     advice = ""
     for block in blocks:
         if stream.size is not None and not collector.words.n_seen:
-            collector.expect(int(1.05 * len(block.vectors) * stream.size / block.n_bytes))
+            # Spare room is free until used, while growing a large array may copy it.
+            estimate = len(block.vectors) * stream.size // block.n_bytes
+            is_credible = estimate <= (dialect.promised or 0) <= 2 * estimate
+            collector.expect(max(estimate * 5 // 4, is_credible * (dialect.promised or 0)))
         fault = f"line {n_lines + block.fault[0] + 1}: {block.fault[1]}" if block.fault else ""
         collector.add_block(block.words, block.vectors, block.bad_before, fault)
         n_lines += block.n_lines

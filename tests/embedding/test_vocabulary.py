@@ -24,5 +24,8 @@ def test_find_and_subset():
     vocabulary = Vocabulary.from_words(WORDS)
     assert vocabulary.find(["😀", "The", "", "\ud800", "a"]).tolist() == [5, -1, 1, -1, -1]
     assert vocabulary.subset(np.array([4, 0])).find(vocabulary).tolist() == [1, -1, -1, -1, 0, -1]
+    assert Vocabulary(vocabulary.buffer, vocabulary.offsets[2:4]) == Vocabulary.from_words(
+        ["päivä"]
+    )
     assert None not in vocabulary
     assert "a" not in Vocabulary.from_words([])

@@ -77,6 +77,12 @@ def test_float64_values_are_not_misread(rows, end):
         rows(b"3 4\n" + body)
 
 
+@pytest.mark.parametrize("ending", [b"\xc2\xf0;3", b"\xc2\xf0 3"])
+def test_a_vector_that_ends_like_text(read, ending):
+    vector = b"\x86;\x99\xb3" + ending
+    assert read(b"1 2\na " + vector + b"\n").vectors.tobytes() == vector
+
+
 def test_endless_word(rows):
     with pytest.raises(VectorFileError, match="longer than the limit"):
         rows(binary(PETS) + b"\0" * 200_000)
