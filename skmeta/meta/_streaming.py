@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -73,17 +73,22 @@ def _compute_block(table: MetaTable, block: slice, bar: Any = None) -> tuple[sli
     return block, table.compute(np.arange(block.start, block.stop), bar)
 
 
-def _compute_on_cluster(
-    table: MetaTable, blocks: list[slice], scheduler: Any, bar: Any
-) -> Iterator[tuple[slice, np.ndarray]]:
+def connect(scheduler: Any) -> AbstractContextManager[Any]:
+    """Return a context with the Dask client for an address; a client or None stays as it is."""
+    if scheduler is None:
+        return nullcontext()
     distributed = import_extra("distributed", "dask", "Building on a cluster")
-    with ExitStack() as stack:
-        client = scheduler
-        if not isinstance(client, distributed.Client):
-            client = stack.enter_context(distributed.Client(scheduler))
-        client.wait_for_workers(1)
-        # Scattering sends the sources to each worker once; a task then carries only its slice.
-        stack.enter_context(joblib.parallel_config(backend="dask", client=client, scatter=[table]))
+    if isinstance(scheduler, distributed.Client):
+        return nullcontext(scheduler)
+    return distributed.Client(scheduler)
+
+
+def _compute_on_cluster(
+    table: MetaTable, blocks: list[slice], client: Any, bar: Any
+) -> Iterator[tuple[slice, np.ndarray]]:
+    client.wait_for_workers(1)
+    # Scattering sends the sources to each worker once; a task then carries only its slice.
+    with joblib.parallel_config(backend="dask", client=client, scatter=[table]):
         parallel = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator_unordered")
         for block, vectors in parallel(
             joblib.delayed(_compute_block)(table, block) for block in blocks
@@ -92,7 +97,7 @@ def _compute_on_cluster(
             yield block, vectors
 
 
-def write_table(table: MetaTable, path: PathLike, *, scheduler: Any = None, **options: Any) -> None:
+def write_table(table: MetaTable, path: PathLike, *, client: Any = None, **options: Any) -> None:
     """Compute every row into ``path``, with the options of ``Embedding.save``."""
     check_can_write(path, (table.words.buffer, table.words.offsets), **options)
     target = check_writable(path)
@@ -101,15 +106,15 @@ def write_table(table: MetaTable, path: PathLike, *, scheduler: Any = None, **op
     waiting = [block for block in blocks if not checkpoints.has(block, table.width)]
     with progress_bar(sum(block.stop - block.start for block in waiting), "Merging") as bar:
         computed: Iterator[tuple[slice, np.ndarray]]
-        if scheduler is None or not waiting:
+        if client is None or not waiting:
             computed = (_compute_block(table, block, bar) for block in waiting)
         else:
-            computed = _compute_on_cluster(table, waiting, scheduler, bar)
+            computed = _compute_on_cluster(table, waiting, client, bar)
         for block, vectors in computed:
             checkpoints.save(block, vectors)
 
     # Inside the folder, a half-written file that a kill leaves behind is cleared up with it.
-    finished = checkpoints.folder / f"output{Path(path).suffix}"
+    finished = checkpoints.folder / f"output{''.join(Path(path).suffixes[-2:])}"
     write_blocks(
         finished,
         table.words,

@@ -1,0 +1,74 @@
+"""Parse the command line, run a command, and report a user's mistake in one line."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import skmeta
+from skmeta.cli import _build, _convert, _demo, _evaluate, _info, _neighbors
+from skmeta.cli._common import printable
+
+_COMMANDS = {
+    "build": (_build, "merge several embeddings into one file"),
+    "convert": (_convert, "write an embedding in another format"),
+    "info": (_info, "describe embeddings"),
+    "neighbors": (_neighbors, "list the words nearest to a word"),
+    "evaluate": (_evaluate, "score embeddings on benchmarks"),
+    "demo": (_demo, "build and try a small meta-embedding"),
+}
+
+
+def _report(kind: str, message: object) -> None:
+    print(f"skmeta: {kind}: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
+
+
+def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
+    _report("warning", message)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _report("error", f"{message}. See {self.prog} --help.")
+        sys.exit(2)
+
+
+def _make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="skmeta", description="Merge, inspect and evaluate word embeddings.")
+    parser.add_argument("--version", action="version", version=f"skmeta {skmeta.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, (module, summary) in _COMMANDS.items():
+        # An abbreviation that works today would break when a flag is added.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    arguments = _make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _report("error", "interrupted")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as head, has had enough; Python must not try to flush again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except MemoryError:
+        _report("error", "out of memory. Use --max-words, or convert the sources to .safetensors.")
+        return 1
+    except (ValueError, OSError, ImportError) as error:
+        _report("error", error)
+        return 1
+    return 0
