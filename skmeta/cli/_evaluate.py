@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 import warnings
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -33,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--protocol",
         choices=["standard", "paper"],
         help="how the word suite treats letter case and rare words (default: standard)",
+    )
+    parser.add_argument(
+        "--trim-by",
+        choices=["web", "rank"],
+        help="frequent words are English web words (default), or each source's first words",
     )
     parser.add_argument("--max-words", type=int, metavar="N", help="read N words of each source")
     parser.add_argument(
@@ -108,12 +114,13 @@ def run(arguments: argparse.Namespace) -> None:
     """Evaluate the sources, and print the result."""
     from skmeta._utils.validation import check_integer
     from skmeta.evaluation import evaluate_sentences, evaluate_words
+    from skmeta.evaluation._protocol import PRESETS
     from skmeta.evaluation._report import check_can_report
     from skmeta.sources import Source
 
     suite = arguments.suite or ("sentences" if arguments.classification else "words")
-    if arguments.protocol and suite != "words":
-        raise ValueError(f"--protocol is for the suite words, not {suite}. Leave it out.")
+    if (arguments.protocol or arguments.trim_by) and suite != "words":
+        raise ValueError(f"--protocol and --trim-by are for the suite words, not {suite}.")
     check_integer("--max-words", arguments.max_words, optional=True)
     if arguments.report:
         if not arguments.report.lower().endswith((".html", ".htm")):
@@ -121,9 +128,11 @@ def run(arguments: argparse.Namespace) -> None:
         check_can_report(arguments.report)
     tasks = [*arguments.task, *_own_benchmarks(arguments)] or None
 
-    protocol = arguments.protocol or "standard"
+    protocol = replace(
+        PRESETS[arguments.protocol or "standard"], trim_by=arguments.trim_by or "web"
+    )
     # Lower-casing while reading makes --max-words count the words that the protocol keeps.
-    lowercase = suite == "words" and protocol == "standard"
+    lowercase = suite == "words" and protocol.lowercase_embedding
     sources = {
         name: Source(source, max_words=arguments.max_words, lowercase=lowercase)
         for name, source in _name(arguments.sources).items()

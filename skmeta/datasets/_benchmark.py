@@ -95,7 +95,7 @@ class Benchmark:
         if self.kind == "relations":
             if groups is None:
                 raise ValueError(f"{self.name!r} needs groups: the relation of each pair.")
-        elif any(value is None or value != value for value in target.tolist()):
+        elif any(value is None or value != value for value in self.target):
             raise ValueError(f"The target of {self.name!r} has missing values. Drop those items.")
         for field, values in {"data": data, **columns}.items():
             object.__setattr__(self, field, values)

@@ -131,7 +131,7 @@ def guess_columns(rows: list[Row], names: list[str], width: int, kind: str) -> l
         targets = [at for at in targets if at in numeric] or numeric
     elif kind in ("analogy", "translation"):
         targets = targets or (named(_ITEM_NAMES, list(values)) or list(values))[-1:]
-    elif not targets:
+    elif not targets and len(values) in N_COLUMNS[kind]:
         # Labels are what repeats most.
         n_distinct = {at: len(set(cells)) for at, cells in values.items()}
         targets = [at for at in values if n_distinct[at] < 1.5 * min(n_distinct.values())]

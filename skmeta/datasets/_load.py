@@ -71,12 +71,12 @@ def _drop_titles(rows: list[Row], kind: str, separator: str) -> list[Row]:
     width, min_columns = common_width(rows), N_COLUMNS[kind][0]
 
     def is_rated(row: Row) -> bool:
-        return kind == "similarity" and any(
-            parse_number(cell) is not None for cell in row.cells[2:]
-        )
+        return kind == "similarity" and parse_number([*filter(None, row.cells)][-1]) is not None
 
     def fits(row: Row) -> bool:
-        return row.n_filled >= min_columns and (len(row.cells) == width or is_rated(row))
+        # Individual ratings after the mean make rows ragged.
+        is_ragged = is_rated(row) and separator != WHITESPACE
+        return row.n_filled >= min_columns and (len(row.cells) == width or is_ragged)
 
     start = next((at for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]) if fits(row)), None)
     if not rows:
@@ -86,18 +86,20 @@ def _drop_titles(rows: list[Row], kind: str, separator: str) -> list[Row]:
             f"each row must have {min_columns} filled cells for the kind {kind!r}, but line "
             f"{rows[-1].line} is {separator.join(rows[-1].cells)!r:.100}."
         )
-    if start and rows[start - 1].line + 1 == rows[start].line:
+    first, above = rows[start], rows[start - 1]
+    is_header = has_known_names(first, kind) or (kind == "similarity" and not is_rated(first))
+    if start and above.line + 1 == first.line and not is_header:
         # What lies right above the data may be a faulty row of it, which must not be lost.
-        above = rows[start - 1]
-        cells = {cell for row in rows[start:] for cell in row.cells if cell}
+        cells = {cell for row in rows[start:] for cell in row.cells}
         recurs = len(cells.intersection(above.cells)) > 1
-        looks_like_data = recurs if separator == WHITESPACE else above.n_filled > 1
-        if looks_like_data and not has_known_names(rows[start], kind):
-            start -= 1
-    is_titled = len(rows) > start + 1 and has_known_names(rows[start + 1], kind)
-    if kind == "similarity" and is_titled and not any(map(is_rated, rows[start : start + 2])):
-        # A title with as many parts as the table has columns.
-        start += 1
+        if (recurs or is_rated(above)) if separator == WHITESPACE else above.n_filled > 1:
+            raise ValueError(
+                f"line {above.line} has {above.n_filled} cells filled where others have {width}: "
+                f"{above.cells!r:.200}. Mend it or, if it is a title, put an empty line under it."
+            )
+    if kind == "similarity" and is_header and not has_known_names(first, kind):
+        # A title may have as many parts as the table has columns.
+        start += any(has_known_names(row, kind) for row in rows[start + 1 : start + 2])
     return rows[start:]
 
 

@@ -64,7 +64,7 @@ def select_tasks(
         else:
             raise ValueError(
                 f"Unknown task {task!r}. Choose from {', '.join([*summaries, *known])}, or pass "
-                "a Benchmark, which the load_ functions of skmeta.datasets make of your files."
+                "a Benchmark, as skmeta.datasets.load_benchmark makes of your file."
             )
 
     for task in [tasks] if isinstance(tasks, str | os.PathLike | Benchmark) else tasks:

@@ -59,7 +59,7 @@ def score_analogies(table: ProtocolTable, benchmark: Benchmark, n_jobs: int | No
     if (known[items[:, 3]] & ~answerable).mean() > 0.25 and table.protocol.trim_by == "web":
         note = (
             "many answers have vectors but are not frequent English web words; for other "
-            "languages, use WordProtocol(trim_by='rank')"
+            "languages, set trim_by to 'rank'"
         )
     # Questions combine pairs, so those that ask for the same pair are not independent.
     units = np.unique(items[:, 2] * len(words) + items[:, 3], return_inverse=True)[1]

@@ -1,0 +1,170 @@
+import gzip
+
+import numpy as np
+import pytest
+
+from skmeta.datasets import Benchmark, load_benchmark
+
+RATED = "cat,dog,7.5\ncafé,null,1.25\nbus,car,8\n"
+SEMICOLONS = RATED.replace(",", ";").replace(".", ",")
+LABELED = 'text,label\n"Good, really",pos\n#1 film,pos\n"A ""no""",neg\nDull; long,neg\n'
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, kind, **options):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_benchmark(path, kind, **options)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        RATED,
+        RATED.replace(",", "\t"),
+        RATED.replace(",", "   "),
+        RATED.replace(",", " | "),
+        RATED.replace("\n", "\r"),
+        RATED.replace("\n", ",,\r\n,,,,\r\n"),
+        RATED.replace("é", "e\u0301"),
+        RATED.encode("utf-8-sig"),
+        RATED.encode("utf-16"),
+        gzip.compress(RATED.encode()),
+        SEMICOLONS,
+        SEMICOLONS.replace(";", " "),
+        "sep=;\n" + SEMICOLONS,
+        "Sana 1;Sana 2;Arvio\n" + SEMICOLONS,
+        "My ratings;;\n;;\nA;B;Score\n" + SEMICOLONS,
+        "Ratings, by me, in May\nword1,word2,score\n" + RATED,
+        "My own word ratings\n" + RATED.replace(",", " "),
+        "Word 1 Word 2 Human (mean)\n" + RATED.replace(",", " "),
+        "# made in May\n" + RATED + "# the end\n",
+        ",word1,word2,score\n0,cat,dog,7.5\n1,café,null,1.25\n2,bus,car,8\n",
+        "score,word2,word1,sd,pos\n7.5,dog,cat,1,N\n1.25,null,café,2,N\n8,car,bus,1,N\n",
+        "| a | b | score |\n|---|---|---|\n|cat|dog|7.5|\n|café|null|1.25|\n|bus|car|8|\n",
+        'cat,dog,"7,5"\ncafé,null,"1,25"\nbus,car,8\n',
+    ],
+)
+def test_ratings_as_people_save_them(load, content):
+    benchmark = load(content, "similarity")
+    assert benchmark.name == "mine"
+    assert benchmark.data.tolist() == [["cat", "dog"], ["café", "null"], ["bus", "car"]]
+    assert benchmark.target.tolist() == [7.5, 1.25, 8]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        LABELED,
+        LABELED.partition("\n")[2],
+        LABELED.replace("text,label", "Kommentti,Arvio"),
+        "Film reviews\n\n" + LABELED,
+        'pos\tGood, really\npos\t#1 film\nneg\tA "no"\nneg\tDull; long\n',
+        '"Good, really"\tpos\n#1 film\tpos\n"A ""no"""\tneg\nDull; long\tneg\n',
+        '__label__pos Good, really\n__label__pos #1 film\n__label__neg A "no"\n'
+        "__label__neg Dull; long\n",
+        'id;label;user;text\n7;pos;x;Good, really\n3;pos;y;#1 film\n9;neg;z;A "no"\n'
+        '4;neg;x;"Dull; long"\n',
+    ],
+)
+def test_labeled_texts_as_people_save_them(load, content):
+    benchmark = load(content, "classification")
+    assert benchmark.data.tolist() == ["Good, really", "#1 film", 'A "no"', "Dull; long"]
+    assert benchmark.target.tolist() == ["pos", "pos", "neg", "neg"]
+
+
+def test_an_open_quote_swallows_no_line_but_a_quoted_cell_may_span_lines(load):
+    assert len(load('"Open\ta\nmiddle\ta\nshut"\tb\nlast\tb\n', "classification")) == 4
+    spanning = load('"Two\nlines"\ta\nx\ta\ny\tb\nz\tb\n', "classification")
+    assert spanning.data.tolist() == ["Two\nlines", "x", "y", "z"]
+
+
+def test_pairs_of_texts(load):
+    pairs = load("a b,c d,1\ne f,g h,0\ni j,k l,1\nm n,o p,0\n", "classification")
+    assert pairs.data.tolist()[0] == ["a b", "c d"]
+    assert pairs.target.tolist() == list("1010")
+
+
+def test_analogies_have_sections_and_follow_the_names_of_their_columns(load):
+    analogies = load(
+        "Mine\n: capitals\nOslo Norway Rome Italy\n: family\nhe she man woman", "analogy"
+    )
+    assert analogies.groups.tolist() == ["capitals", "family"]
+    assert analogies.target.tolist() == ["Italy", "woman"]
+    shuffled = load("c,d,a,b,note\nman,woman,he,she,easy\n", "analogy")
+    assert (shuffled.data.tolist(), shuffled.target.tolist()) == ([["he", "she", "man"]], ["woman"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_category_is_the_column_that_repeats(load, order):
+    rows = [("cat", "pet"), ("guinea pig", "pet"), ("bus", "ride"), ("car", "ride")]
+    benchmark = load("\n".join(";".join(row[::order]) for row in rows), "categories")
+    assert list(zip(benchmark.data, benchmark.target, strict=True)) == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "message"),
+    [
+        ("", "similarity", "it is empty"),
+        ("word1,word2,score\n", "similarity", "no items"),
+        ("cat,dog\nbus,car\n", "similarity", "3 filled cells"),
+        ("cat,dog,7,5\nbus,car,8,25\n", "similarity", "unclear which columns"),
+        (RATED + "a,b,7,5\n", "similarity", "line 4 has 4 cells"),
+        ("a,b,\n" + RATED, "similarity", "line 1 has 2 cells filled"),
+        ("a,b,NaN\n" + RATED, "similarity", "line 1 is not a number"),
+        ("a,b,#DIV/0!\n" + RATED, "similarity", "line 1 is not a number"),
+        ("w1,w2,sim\na,b,high\n" + RATED, "similarity", "line 2 is not a number"),
+        ("New York city 5\na b 1\nc d 2\n", "similarity", "line 1 has 4 cells"),
+        ("a;b;1,250\nc;d;900\n", "similarity", "decimals or thousands"),
+        (RATED.encode("cp1252"), "similarity", "line 2 is not utf-8"),
+        (b"PK\x03\x04", "similarity", "Save the table as CSV"),
+        (gzip.compress(RATED.encode())[:-9], "similarity", "decompressed"),
+        ("New York p q r\np q r s\nq r s p\n", "analogy", "line 1 has 5 cells"),
+        ("eläin,luokka\ncat,pet\ndog,pet\ncar,ride\n", "categories", "Pass header=True"),
+        ("a,x\nb,x\nc,X\n", "categories", "'X' on line 3 is also written 'x'"),
+        ("Good, really,pos\nfine,pos\nbad,neg\nworse,neg\n", "classification", "line 1 has 3"),
+        (LABELED + '"open,pos\nmore,neg\n', "classification", "line 6 has a stray quote"),
+        ("__label__a __label__b text\n", "classification", "one label"),
+    ],
+)
+def test_faulty_and_ambiguous_files_get_a_message(load, content, kind, message):
+    with pytest.raises(ValueError, match=rf"Cannot read .*mine\.csv: .*{message}"):
+        load(content, kind)
+
+
+def test_options_settle_what_is_ambiguous(load):
+    ragged = "a\tb\t5.5\t5\t6\nc\td\t2\t2\ne\tf\t3\t1\t3\t5\n"
+    assert load(ragged, "similarity", columns=[0, 1, 2]).target.tolist() == [5.5, 2, 3]
+    named = "x,y,me,you\na,b,1,2\nc,d,3,4\n"
+    assert load(named, "similarity", columns=["x", "y", "You"]).target.tolist() == [2, 4]
+    with pytest.raises(ValueError, match="no single column is 'we'"):
+        load(named, "similarity", columns=["x", "y", "we"])
+    assert load(RATED.encode("cp1252"), "similarity", encoding="cp1252").data[1, 0] == "café"
+    assert len(load("car,ride\ncat,pet\ndog,pet\ncow,pet\n", "categories", header=False)) == 4
+
+
+def test_a_file_for_each_split(tmp_path):
+    (tmp_path / "a.csv").write_text(LABELED)
+    benchmark = load_benchmark(
+        dict.fromkeys(["train", "test"], tmp_path / "a.csv"), "classification"
+    )
+    assert benchmark.splits.tolist() == ["train"] * 4 + ["test"] * 4
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "target", "message"),
+    [
+        ("similarity", ["a", "b"], [1, 2], "2 string"),
+        ("similarity", [("a", "b")], [1, 2], "one value for each item"),
+        ("similarity", [("a", "b")], [np.nan], "missing values"),
+        ("classification", ["a", "b"], ["x", np.nan], "missing values"),
+        ("categories", ["a", None], ["x", "y"], "must be strings"),
+        ("categories", [], [], "no items"),
+    ],
+)
+def test_a_benchmark_checks_itself(kind, data, target, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        Benchmark("mine", kind, data, target)
