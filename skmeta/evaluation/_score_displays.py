@@ -121,7 +121,9 @@ class ScoreDisplay:
         for at, row in enumerate(self.intervals.values()):
             values, lows, highs = np.reshape(list(row.values()), (-1, 3)).T
             y = np.array([tasks.index(task) for task in row]) + 0.8 * ((at + 0.5) / n_names - 0.5)
-            color, marker = f"C{at}", _MARKERS[at % len(_MARKERS)]
+            # The first style is the baseline's, so the others look as in a plot of the scores.
+            style = at + (self.baseline is not None)
+            color, marker = f"C{style}", _MARKERS[style % len(_MARKERS)]
             # A percentile interval need not be centred on the score, or even hold it.
             bars = ax.errorbar((lows + highs) / 2, y, xerr=(highs - lows) / 2, fmt="none", c=color)
             self.errorbars_.append(bars)

@@ -36,6 +36,7 @@ class Task:
     metrics: tuple[str, ...]
     columns: Mapping[str, str]
     dev: str | None = "dev"
+    is_own: bool = False
 
 
 def _rows_in(benchmark: Benchmark, split: str | None) -> np.ndarray:

@@ -89,7 +89,7 @@ def _own_task(benchmark: Benchmark) -> Task:
             f"{benchmark!r} needs the splits {sorted(needed)}, or none; it has {sorted(found)}."
         )
     if benchmark.kind == "similarity":
-        return _tuned(benchmark.name, "pearson", "cosine")
+        return replace(_tuned(benchmark.name, "pearson", "cosine"), is_own=True)
     train = benchmark if benchmark.splits is None else benchmark.take(benchmark.splits == "train")
     n_classes = len(np.unique(train.target))
     if len(train) < MIN_LABELED_TEXTS or not 2 <= n_classes <= len(train) / 2:
@@ -97,7 +97,14 @@ def _own_task(benchmark: Benchmark) -> Task:
             f"{benchmark.name!r} has {len(train)} training texts in {n_classes} classes. It needs "
             f"{MIN_LABELED_TEXTS} texts, two classes, and labels that recur: check its columns."
         )
-    return _tuned(benchmark.name, "macro_f1")
+    return replace(_tuned(benchmark.name, "macro_f1"), is_own=True)
+
+
+def _describe(own: Benchmark) -> str:
+    if own.kind == "similarity":
+        return f"{own.name}: Pearson's r of the cosine"
+    test = "a random fifth" if own.splits is None else "the test split"
+    return f"{own.name}: the tuned task network's macro-F1 on {test}"
 
 
 def _fetch(task: Task, data_home: PathLike | None) -> Benchmark:
@@ -209,6 +216,8 @@ def evaluate_sentences(
                 metrics = ("matthews",) if is_diagnostic else outcome.metrics
                 yield column, replace(outcome, metrics=metrics, note=benchmark.note)
 
-    protocol = f"{suite}: {_PROTOCOLS[suite]} (param_grid={grid}, random_state={random_state})"
+    own = [benchmark for task, benchmark in plan if task.is_own]
+    methods = [f"{suite}: {_PROTOCOLS[suite]}"] * (len(own) < len(plan)) + [*map(_describe, own)]
+    protocol = f"{'; '.join(methods)} (param_grid={grid}, random_state={random_state})"
     n_tasks = sum(len(task.columns) for task, _ in plan)
     return run_suite(candidates, outcomes_of, n_tasks, protocol, SUMMARIES[suite])

@@ -17,6 +17,18 @@ from skmeta.meta._resolve import resolve_vectors
 from skmeta.sources._load import resolve_source
 
 
+def _label_places(points: np.ndarray, extent: np.ndarray) -> np.ndarray:
+    """Put a label beside each point, and lower it where it would cover another."""
+    label_size = extent * [0.2, 0.045]
+    places = points + extent * [0.03, 0]
+    order = np.argsort(-places[:, 1])
+    for count, at in enumerate(order):
+        for other in sorted(order[:count], key=lambda row: -places[row, 1]):
+            if (np.abs(places[at] - places[other]) < label_size).all():
+                places[at, 1] = places[other, 1] - label_size[1]
+    return places
+
+
 class OverlapDisplay:
     """How many of each source's words the other sources have.
 
@@ -209,8 +221,11 @@ class AlignmentDisplay:
             for own in points:
                 ax.plot(*np.stack([own, centers]).transpose(2, 0, 1), color="0.8", lw=0.8, zorder=1)
                 markers.append(ax.scatter(*own.T, s=22, zorder=2))
-            for word, center in zip(self.words, centers, strict=True):
-                ax.annotate(literal(word), center, (3, 3), textcoords="offset points", fontsize=9)
+            places = _label_places(centers, np.ptp(self.after @ plane, axis=(0, 1)))
+            ax.update_datalim(places)
+            ax.margins(0.12)
+            for word, place in zip(self.words, places, strict=True):
+                ax.text(*place, literal(word), fontsize=9, va="center")
             cosines = [(a * b).sum(axis=1) for a, b in combinations(vectors, 2)]
             ax.set_title(f"{title} alignment: mean cosine {np.mean(cosines):.2f}")
             ax.set(xticks=[], yticks=[])
