@@ -119,9 +119,10 @@ class ProcrustesAligner(SharesDataMixin, ViewStage):
         The position or name of the view whose space is kept.
     dictionary : mapping, list of pairs, Benchmark or path-like, default=None
         Words and their translations, without tags, which stand in for shared words between views
-        of different ``languages``. A file has a word and its translations on each line. With two
-        languages, it is read in the direction in which the sources list its words. To state the
-        direction, or for more languages, pass ``{("en", "fi"): pairs, ...}``.
+        of different ``languages``. A file has a word and its translations on each line. Of a
+        benchmark with several splits, only "train" is used. With two languages, it is read in the
+        direction in which the sources list its words. To state the direction, or for more
+        languages, pass ``{("en", "fi"): pairs, ...}``.
 
     Attributes
     ----------

@@ -44,8 +44,12 @@ def _entries(value: Any, parameter: str) -> Iterable[Any]:
         try:
             return _read_rows(Path(value))
         except ValueError as error:
-            raise ValueError(f"Cannot read the {parameter} {value}: {error}") from None
+            # There is no encoding to pass here.
+            reason = re.sub(r", or pass its encoding.*", ".", str(error))
+            raise ValueError(f"Cannot read the {parameter} {value}: {reason}") from None
     if hasattr(value, "data") and hasattr(value, "target") and not hasattr(value, "columns"):
+        if value.splits is not None and "train" in value.splits:
+            value = value.take(value.splits == "train")
         return zip(value.data, value.target, strict=True)
     if hasattr(value, "columns"):
         return value.to_numpy()
