@@ -189,7 +189,7 @@ def _words_in_use(
 def _finish(
     readers: list[Any], max_words: int | None, texts: list[Text], dtype: Any
 ) -> tuple[Embedding, np.ndarray]:
-    """Return the table that the readers will share, and the former row of each of its words."""
+    """Return the table that the readers will share, and the rows that it keeps."""
     vectors = _vectors_of(readers[0])
     subwords = vectors._subwords if isinstance(vectors, Embedding) and max_words is None else None
     _warn_of_losses(vectors, max_words, keeps_subwords=subwords is not None)
@@ -217,7 +217,7 @@ def _finish(
     finished = Embedding._wrap(
         words, table, frequency_ordered=vectors.frequency_ordered, subwords=subwords
     )
-    return finished, np.concatenate([rows, np.full(len(new_words), EMPTY)])
+    return finished, rows
 
 
 def _store(vectors: np.ndarray, out: np.ndarray) -> None:

@@ -128,7 +128,8 @@ class Pooler(TextTransformer, ABC):
         self.embedding_ = resolve_vectors(self.embedding)
         words = self._tokenize(texts, keep_punctuation=False)
         coverage = float(np.mean(words.rows != EMPTY)) if len(words.rows) else 0.0
-        if coverage < LOW_COVERAGE:
+        # A table of n-grams alone lists no words, and lacks none.
+        if coverage < LOW_COVERAGE and len(self.embedding_):
             warnings.warn(self._explain_coverage(coverage, texts), LowCoverageWarning, stacklevel=3)
         self._learn(words, texts)
         self.coverage_ = coverage
@@ -187,22 +188,22 @@ class Pooler(TextTransformer, ABC):
         bounds = np.concatenate([[0], np.cumsum(lengths)])
         is_ready = isinstance(vectors, Embedding) and vectors.vectors.dtype == np.float32
         if is_ready and not only_used and not tokens.unknown:
-            return Bags(read_only(vectors.vectors), word_rows, bounds, word_rows)
+            return Bags(read_only(vectors.vectors), word_rows, bounds, word_rows, [])
 
         used, rows = _distinct(tokens.rows[is_listed], len(vectors))
         table = vectors._take(used)
-        if tokens.unknown:
-            number_of = {
-                word: at for at, word in enumerate(dict.fromkeys(tokens.unknown), len(used))
-            }
+        number_of = {word: number for number, word in enumerate(dict.fromkeys(tokens.unknown))}
+        if number_of:
             table = np.vstack([table, vectors._from_subwords(list(number_of))])
-            listed_rows, rows = rows, np.empty_like(word_rows)
-            rows[is_listed] = listed_rows
-            rows[~is_listed] = [number_of[word] for word in tokens.unknown]
-        return Bags(read_only(np.ascontiguousarray(table, np.float32)), rows, bounds, word_rows)
+            numbers = np.array([number_of[word] for word in tokens.unknown])
+            listed_rows, rows, word_rows = rows, np.empty_like(word_rows), word_rows.copy()
+            rows[is_listed], rows[~is_listed] = listed_rows, len(used) + numbers
+            word_rows[~is_listed] = ~numbers
+        table = read_only(np.ascontiguousarray(table, np.float32))
+        return Bags(table, rows, bounds, word_rows, list(number_of))
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
-        """Adopt a table of the given rows of ``embedding_``; -1 stands for a word that is new."""
+        """Adopt a table of the given rows of ``embedding_``, and then of words that it lacks."""
         self.embedding = self.embedding_ = embedding
 
 

@@ -4,7 +4,7 @@ Text ``i`` owns ``table[rows[bounds[i]:bounds[i + 1]]]``. Every text is reduced 
 its vector is the same to the last bit in any batch.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,7 +28,8 @@ class Bags:
     table: np.ndarray  # float32, read-only
     rows: np.ndarray  # of each token in the table
     bounds: np.ndarray  # n_texts + 1 positions in rows
-    word_rows: np.ndarray  # of each token in the vocabulary, or -1 for one made of n-grams
+    word_rows: np.ndarray  # of each token in the vocabulary, or ~(its position in unlisted)
+    unlisted: list[str]  # the distinct words whose vectors are made of n-grams
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -36,7 +37,12 @@ class Bags:
     def __getitem__(self, texts: slice) -> "Bags":
         bounds = self.bounds[texts.start : texts.stop + 1]
         tokens = slice(bounds[0], bounds[-1])
-        return Bags(self.table, self.rows[tokens], bounds - bounds[0], self.word_rows[tokens])
+        return replace(
+            self,
+            rows=self.rows[tokens],
+            bounds=bounds - bounds[0],
+            word_rows=self.word_rows[tokens],
+        )
 
 
 @_vectorised

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta._utils.strings import EMPTY, read_only
+from skmeta._utils.strings import read_only
 from skmeta._utils.threads import for_each_block, row_blocks
 from skmeta._utils.validation import check_integer, check_number, check_option
 from skmeta.embedding import Embedding
@@ -28,8 +28,12 @@ class _WeightedPooler(Pooler):
     normalize: str | None
 
     @abstractmethod
-    def _learn_weights(self, frequencies: Frequencies, words: Tokens) -> tuple[np.ndarray, float]:
-        """Return the weight of each listed word, and that of a word that was never counted."""
+    def _weigh(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return the weights of words of the given probabilities."""
+
+    @abstractmethod
+    def _smoothing(self, frequencies: Frequencies, words: Tokens) -> float:
+        """Return the constant ``a``."""
 
     @abstractmethod
     def _shares(self, squared_singular_values: np.ndarray) -> np.ndarray:
@@ -48,8 +52,9 @@ class _WeightedPooler(Pooler):
                 f"nothing of vectors of width {width}. Pass a number below the width."
             )
         frequencies = estimate_frequencies(self.word_frequencies, self.embedding_, words)
-        weights, self._rare_word_weight = self._learn_weights(frequencies, words)
-        self.word_weights_ = weights.astype(np.float32)
+        self.a_ = self._smoothing(frequencies, words)
+        self.word_weights_ = self._weigh(frequencies.by_row).astype(np.float32)
+        self._unlisted_frequencies = dict(frequencies.unlisted)
         self.components_ = np.zeros((0, width), np.float32)
         self.component_shares_ = np.zeros(0, np.float32)
         if self.n_removed_components:
@@ -84,19 +89,21 @@ class _WeightedPooler(Pooler):
     def _encode(self, texts: list[Text]) -> np.ndarray:
         return self._pool(self._bags(self._tokenize(texts, keep_punctuation=False)))
 
-    def _weights_of(self, rows: np.ndarray) -> np.ndarray:
-        weights = self.word_weights_[rows]
-        weights[rows == EMPTY] = self._rare_word_weight
-        return weights
+    def _weights_of_unlisted(self, words: list[str]) -> np.ndarray:
+        probabilities = [self._unlisted_frequencies.get(word.lower(), 0) for word in words]
+        return self._weigh(np.array(probabilities, float)).astype(np.float32)
 
     def _pool(self, bags: Bags) -> np.ndarray:
         vectors = np.empty((len(bags), self.embedding_.width), np.float32)
         removed = read_only(self.components_), read_only(self.component_shares_)
+        weight_of = self.word_weights_
+        if bags.unlisted:  # their rows count back from the end
+            weight_of = np.append(weight_of, self._weights_of_unlisted(bags.unlisted)[::-1])
 
         def pool_block(block: slice) -> None:
             part, out = bags[block], vectors[block]
             tokens = part.table, part.rows, part.bounds
-            weights = self._weights_of(part.word_rows)
+            weights = weight_of[part.word_rows]
             _reduce.weighted_means(*tokens, weights, self.normalize == "word", out, 0)
             if self.normalize == "dimension":
                 _reduce.divide_by_column_norms(*tokens, out)
@@ -107,7 +114,10 @@ class _WeightedPooler(Pooler):
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
         super()._keep_words(embedding, rows)
-        self.word_weights_ = self._weights_of(rows)
+        added = self._weights_of_unlisted(embedding.words[len(rows) :])
+        self.word_weights_ = np.append(self.word_weights_[rows], added)
+        if not embedding.has_subwords:
+            self._unlisted_frequencies = {}
 
 
 class SIFPooler(_WeightedPooler):
@@ -153,6 +163,8 @@ class SIFPooler(_WeightedPooler):
         The vectors in use. A pickle carries them.
     coverage_ : float
         The share of the words in the training texts that the embedding lists.
+    a_ : float
+        The smoothing constant, ``a``.
     word_weights_ : ndarray of shape (n_words,)
         The weight of each word of ``embedding_``.
     components_ : ndarray of shape (n_removed_components, width)
@@ -204,8 +216,11 @@ class SIFPooler(_WeightedPooler):
         super()._check_params()
         check_number("a", self.a, ends="()")
 
-    def _learn_weights(self, frequencies: Frequencies, words: Tokens) -> tuple[np.ndarray, float]:
-        return self.a / (self.a + frequencies.by_row), 1.0
+    def _smoothing(self, frequencies: Frequencies, words: Tokens) -> float:
+        return float(self.a)
+
+    def _weigh(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.a_ / (self.a_ + probabilities)
 
     def _shares(self, squared_singular_values: np.ndarray) -> np.ndarray:
         return np.ones_like(squared_singular_values)
@@ -299,14 +314,16 @@ class USIFPooler(_WeightedPooler):
         self.handle_missing = handle_missing
         self.n_jobs = n_jobs
 
-    def _learn_weights(self, frequencies: Frequencies, words: Tokens) -> tuple[np.ndarray, float]:
+    def _smoothing(self, frequencies: Frequencies, words: Tokens) -> float:
         n_words = max(len(frequencies.counted), 2)
         threshold = 1 - (1 - 1 / n_words) ** words.lengths.mean()
         # A share of 0 would make a infinite, and one of 1 would make every weight 0.
         n_frequent = np.clip(np.count_nonzero(frequencies.counted > threshold), 1, n_words - 1)
         share = n_frequent / n_words
-        self.a_ = float(2 * (1 - share) / (share * n_words))
-        return self.a_ / (self.a_ / 2 + frequencies.by_row), 2.0
+        return float(2 * (1 - share) / (share * n_words))
+
+    def _weigh(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.a_ / (self.a_ / 2 + probabilities)
 
     def _shares(self, squared_singular_values: np.ndarray) -> np.ndarray:
         return squared_singular_values / squared_singular_values.sum()

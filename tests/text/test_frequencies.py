@@ -23,8 +23,10 @@ CLEAN = "the 90\nnull 7\npäivä 3\n"
         gzip.compress(CLEAN.encode(), mtime=0),
         bz2.compress(CLEAN.encode(), 1),
         b"word count\n" + CLEAN.encode(),
+        "  90 the\n   7 null\n   3 päivä\n".encode(),
+        (CLEAN + "Total 100").encode(),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_files_as_people_save_them(tmp_path, content):
     (tmp_path / "counts").write_bytes(content)
@@ -37,7 +39,7 @@ def test_files_as_people_save_them(tmp_path, content):
     [
         (b"", "no counts"),
         (b"the\ncat\n", "Line 1"),
-        (b"90 the\n7 cat\n", "Line 1.*a word and then its count"),
+        (b"the 9\n7 cat\n", "Line 2.*a word and then its count"),
         (b"the -9\ncat 1\n", "Line 1"),
         (b"the 9\ncat nan\n", "Line 2"),
         (b"the 9,000\ncat 1,000\n", "Line 1"),

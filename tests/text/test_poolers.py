@@ -12,8 +12,10 @@ from skmeta import (
     SIFPooler,
     USIFPooler,
     WordPooler,
+    compact,
     load_embedding,
 )
+from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.meta._table import MetaTable
 from skmeta.text import _borep, _reduce
 
@@ -162,6 +164,20 @@ def test_frequencies_by_rank_and_from_the_texts(embedding, texts):
     assert_allclose(weights(unordered, None), weights(embedding, seen), rtol=1e-6)
     with pytest.raises(ValueError, match="lists frequent words first"):
         weights(unordered, "rank")
+
+
+@pytest.mark.parametrize("frequencies", [None, {"gnu": 1, "Yak": 3}])
+def test_ngrams_without_a_vocabulary_are_weighted_too(with_ngrams, frequencies):
+    table = Embedding._wrap(
+        Vocabulary.from_words([]), with_ngrams.vectors[:0], subwords=with_ngrams._subwords
+    )
+    pooler = SIFPooler(table, a=0.25, word_frequencies=frequencies, n_removed_components=0)
+    pooler.fit(["yak gnu, Yak yak"])
+    expected = [0.25, 1, 0.5] @ table.lookup(["yak", "emu", "gnu"]) / 3
+    assert_allclose(pooler.transform(["yak emu gnu"])[0], expected, atol=1e-6)
+    with pytest.warns(UserWarning, match="drops the character n-grams"):
+        small = compact(pooler, max_words=0, keep_texts=["gnu yak emu"])
+    assert_allclose(small.transform(["yak emu gnu"])[0], expected, atol=1e-6)
 
 
 def test_letter_cases_share_a_frequency():
