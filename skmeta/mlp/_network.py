@@ -62,15 +62,14 @@ class Network:
 
     @classmethod
     def random(cls, sizes: list[int], activation: str, rng: np.random.RandomState) -> Self:
-        """Return a float32 network with Glorot's uniform initial weights."""
+        """Return a float32 network: He's uniform weights, and Glorot's in the last layer."""
+        # Glorot's would leave a wide logistic layer over few features linear, and stuck so.
+        shapes = list(pairwise(sizes))
+        fans = [*sizes[:-2], sum(shapes[-1])]
         coefs = [
-            (rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))).astype(np.float32)
-            for shape in pairwise(sizes)
+            (rng.uniform(-1, 1, shape) * np.sqrt(6 / fan)).astype(np.float32)
+            for shape, fan in zip(shapes, fans, strict=True)
         ]
-        if activation == "logistic":
-            # Its slope is a quarter of tanh's. Without this, the network starts out linear.
-            for hidden in coefs[:-1]:
-                hidden *= 4
         return cls(coefs, [np.zeros(size, np.float32) for size in sizes[1:]], activation)
 
     def approach(self, other: "Network", share: float) -> None:
