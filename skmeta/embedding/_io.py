@@ -35,45 +35,7 @@ def read_embedding(
     on_long_rows: str = "error",
     n_jobs: int | None = None,
 ) -> Embedding:
-    """Read a file of word vectors.
-
-    Parameters
-    ----------
-    path : str or path-like
-        The file, which may be compressed or an archive.
-    max_words : int, default=None
-        Stop when this many words have been kept.
-    lowercase : bool, default=False
-        Put words in lower case. The first spelling in the file wins.
-    format : str, default="auto"
-        ``"word2vec-text"``, ``"word2vec-binary"``, ``"glove"``, ``"csv"``, ``"fasttext"`` (the
-        ``.bin`` model) or ``"native"``. By default the content decides.
-    mmap : bool, default=False
-        Map an uncompressed native file into memory. A pickle then holds only its path and digest.
-    dtype : {float16, float32, float64}, default=None
-        By default, a native file's own type, and float32 for all others.
-    member : str, default=None
-        The file to read in an archive that has several. Its folder may be left out.
-    encoding : str, default=None
-        The words' encoding, if it is not UTF-8 and no byte order mark tells it.
-    prefix : str, default=None
-        Keep only the words that start with this, and strip it.
-    frequency_ordered : bool, default=None
-        Whether frequent words come first. By default, what a native file says, and else True.
-    header : bool, default=None
-        Whether a text file's first line is a header. By default the content decides.
-    on_bad_rows : {"error", "skip"}, default="error"
-        What to do with a row that is short, long, not numeric or not finite.
-    on_long_rows : {"error", "word"}, default="error"
-        ``"word"`` takes a text row's surplus numbers for part of its word, as in ``Windows 7``.
-    n_jobs : int, default=None
-        The number of threads; by default, one for each core.
-
-    Returns
-    -------
-    embedding : Embedding
-        The words kept, in the file's order.
-    """
+    """Read a file of word vectors, with the options that ``load_embedding`` documents."""
     check_option("frequency_ordered", frequency_ordered, (None, True, False))
     selection: dict[str, Any] = {
         "max_words": max_words,

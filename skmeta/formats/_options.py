@@ -38,7 +38,7 @@ def check_dtype(dtype: Any) -> np.dtype:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options of ``read_embedding``, which documents them."""
+    """The options that ``load_embedding`` documents."""
 
     max_words: int | None = None
     lowercase: bool = False
