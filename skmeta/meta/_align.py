@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import null_space
 
-from skmeta._utils.estimators import SharesDataMixin
-from skmeta.meta._base import ViewStage, rotate
-from skmeta.meta._dictionary import Matches
+from skmeta.meta._base import rotate
+from skmeta.meta._dictionary import DictionaryStage, Matches
 from skmeta.meta._multiview import MultiView
 from skmeta.meta._names import ViewKey, position_of
 from skmeta.meta._statistics import principal_axes, sum_blocks
@@ -103,7 +102,7 @@ def _orthogonal_map(cross: np.ndarray, views: MultiView, view: int) -> np.ndarra
     return rotation + left[:, rank:] @ axes @ free.T
 
 
-class ProcrustesAligner(SharesDataMixin, ViewStage):
+class ProcrustesAligner(DictionaryStage):
     """Rotate each view onto a reference view, by the words that they share.
 
     The maps are orthogonal, so lengths and cosines within a view do not change. All views come
@@ -144,8 +143,6 @@ class ProcrustesAligner(SharesDataMixin, ViewStage):
     array([[1., 0.],
            [0., 1.]], dtype=float32)
     """
-
-    _shared_params = ("dictionary",)
 
     def __init__(self, *, reference: ViewKey = 0, dictionary: Any = None) -> None:
         self.reference = reference

@@ -115,7 +115,7 @@ class MetaAutoencoder(Combiner):
         weigh 1. A view of weight 0 is not encoded either.
     noise : float, default=0.05
         The share of the inputs that is set to zero in training.
-    max_iter : int, default=10
+    max_iter : int, default=5
         The number of passes over the rows. There are more if needed for ``min_steps``.
     min_steps : int, default=500
         The fewest updates, so that a small vocabulary is learned too.
@@ -158,7 +158,7 @@ class MetaAutoencoder(Combiner):
         n_components: int | None = None,
         weights: ViewWeights = None,
         noise: float = 0.05,
-        max_iter: int = 10,
+        max_iter: int = 5,
         min_steps: int = 500,
         batch_size: int = 256,
         learning_rate: float = 1e-3,
@@ -229,6 +229,5 @@ class MetaAutoencoder(Combiner):
             np.maximum(rotate(array, matrix) + bias, 0)
             for array, (matrix, bias) in zip(self._inputs(block), network.encoders, strict=True)
         ]
-        return unit_rows(_join(network.kind, codes)) * block.present[:, self._used].any(
-            axis=1, keepdims=True
-        )
+        has_input = block.present[:, self._used].any(axis=1, keepdims=True)
+        return unit_rows(_join(network.kind, codes)) * has_input

@@ -1,18 +1,37 @@
 """Find the rows that stand for the same thing in two views: by spelling, or by a dictionary."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from skmeta._utils.estimators import SharesDataMixin
 from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.meta._base import ViewStage
 from skmeta.meta._languages import tags_of
 from skmeta.meta._multiview import MultiView
 from skmeta.meta._word_pairs import WordPairs, read_word_pairs
 
 # Words spelled alike match either way round, so the right way must match this many times more.
 _DIRECTION_FACTOR = 2
+
+
+def _is_directed(dictionary: Any) -> bool:
+    return isinstance(dictionary, Mapping) and any(isinstance(key, tuple) for key in dictionary)
+
+
+class DictionaryStage(SharesDataMixin, ViewStage):
+    """A stage with a ``dictionary`` parameter, which its clones share."""
+
+    _shared_params = ("dictionary",)
+    dictionary: Any
+
+    def _is_repeatable(self) -> bool:
+        # The cache notices a changed file only if that is the parameter itself.
+        parts = self.dictionary.values() if _is_directed(self.dictionary) else ()
+        return not any(isinstance(part, str | os.PathLike) for part in parts)
 
 
 class Matches:
@@ -35,7 +54,7 @@ class Matches:
         self._words, self._tags = Vocabulary.from_words(words), tags_of(self.languages)
         if views.languages is None:
             self._take_views_for_languages()
-        if isinstance(dictionary, Mapping) and any(isinstance(key, tuple) for key in dictionary):
+        if _is_directed(dictionary):
             for key, pairs in dictionary.items():
                 self._add_directed(key, read_word_pairs(pairs, "dictionary"))
         else:

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta._utils.estimators import SharesDataMixin
 from skmeta._utils.strings import read_only
 from skmeta._utils.validation import check_integer
 from skmeta.embedding._vocabulary import Vocabulary
-from skmeta.meta._base import ViewStage
-from skmeta.meta._dictionary import Matches
+from skmeta.meta._dictionary import DictionaryStage, Matches
 from skmeta.meta._multiview import MultiView
 from skmeta.neighbors import NeighborIndex, build_index, unit_rows
 
@@ -46,7 +44,7 @@ def _own_directions(arrays: list[np.ndarray]) -> np.ndarray:
     return unit_rows(np.sum(arrays, axis=0))
 
 
-class TranslationImputer(SharesDataMixin, ViewStage):
+class TranslationImputer(DictionaryStage):
     """Fill in a word's views in other languages from its translations.
 
     It follows a :class:`ProcrustesAligner` that has a dictionary. A word that the dictionary lists
@@ -79,8 +77,6 @@ class TranslationImputer(SharesDataMixin, ViewStage):
     array([[5., 0.],
            [0., 5.]], dtype=float32)
     """
-
-    _shared_params = ("dictionary",)
 
     def __init__(
         self, *, dictionary: Any = None, n_neighbors: int = 10, n_candidates: int = 50_000

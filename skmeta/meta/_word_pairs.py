@@ -10,14 +10,29 @@ from skmeta._utils.tables import WHITESPACE, find_separator, read_text, split_ro
 
 WordPairs = tuple[list[str], list[str]]
 
-_HEADING = re.compile(
-    r"(word|term|source|target|translation|synonym|neighbou?r|related)s?[ _]?\d*", re.IGNORECASE
+_WORD_HEADING = re.compile(r"(word|term|source)s?[ _]?\d*", re.IGNORECASE)
+_LINK_HEADING = re.compile(
+    r"(target|translation|synonym|neighbou?r|related)s?[ _]?\d*", re.IGNORECASE
 )
 _COMMENT_OR_HINT = re.compile(r"^(# .*|sep=.)$", re.MULTILINE)
 
 
 def _most(flags: list[bool]) -> bool:
     return 2 * sum(flags) > len(flags)
+
+
+def _apply_header(rows: list[list[str]], is_table: bool) -> list[list[str]]:
+    """If the first row is a header, drop it, put the words first, and drop columns of notes."""
+    header = rows[0] if rows else []
+    words = [at for at, cell in enumerate(header) if _WORD_HEADING.fullmatch(cell)]
+    named = words + [at for at, cell in enumerate(header) if _LINK_HEADING.fullmatch(cell)]
+    if not words or len(named) < (2 if is_table else len(header)):
+        return rows
+    return [
+        [row[at] for at in named if at < len(row)] + row[len(header) :]
+        for row in rows[1:]
+        if words[0] < len(row) and row[words[0]]
+    ]
 
 
 def _read_rows(path: Path) -> list[list[str]]:
@@ -27,10 +42,9 @@ def _read_rows(path: Path) -> list[list[str]]:
     if _most([bool(re.match(r"\s*[^\s:]+ ?:\s", line)) for line in lines]):
         text = re.sub(r"(?m)^ *([^\s:]+) ?:[ \t]", "\\1\t", text)
     separator = find_separator(text, 2)
-    rows = [[*filter(None, row.cells)] for row in split_rows(text, separator)]
+    rows = [row.cells for row in split_rows(text, separator) if row.n_filled > 1]
+    rows = [[*filter(None, row)] for row in _apply_header(rows, separator != WHITESPACE)]
     rows = [row for row in rows if len(row) > 1]
-    if rows and all(map(_HEADING.fullmatch, rows[0])):
-        rows = rows[1:]
     if separator != WHITESPACE and all(len(row) == 2 for row in rows):
         # A second column may hold a list. Spaces alone mark one only if phrases would be too many.
         for marks in (r"\s*[,;|]\s*", r"\s+"):
@@ -45,7 +59,7 @@ def _entries(value: Any, parameter: str) -> Iterable[Any]:
             return _read_rows(Path(value))
         except ValueError as error:
             # There is no encoding to pass here.
-            reason = re.sub(r", or pass its encoding.*", ".", str(error))
+            reason = re.sub(r"(, or|\. If it is text,) pass (its )?encoding.*", ".", str(error))
             raise ValueError(f"Cannot read the {parameter} {value}: {reason}") from None
     if hasattr(value, "data") and hasattr(value, "target") and not hasattr(value, "columns"):
         if value.splits is not None and "train" in value.splits:

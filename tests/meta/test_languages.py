@@ -170,6 +170,17 @@ def test_the_cache_tells_languages_apart():
     assert "sv/on" in make_meta(languages=["fi", "sv"]).fit().words_
 
 
+@pytest.mark.parametrize("is_directed", [False, True])
+def test_the_cache_notices_a_changed_dictionary_file(tmp_path, is_directed):
+    path = tmp_path / "en-fi.txt"
+    meta = make_meta().set_params(
+        method__align__dictionary={("en", "fi"): path} if is_directed else path
+    )
+    for n_pairs in (10, 20):
+        path.write_text("\n".join(map(" ".join, PAIRS[:n_pairs])))
+        assert meta.fit().pipeline_["align"].n_shared_words_[0, 1] == n_pairs
+
+
 def test_a_pickle_holds_a_mapped_source_by_its_path(tmp_path):
     ENGLISH.save(tmp_path / "en.safetensors")
     meta = make_meta([FINNISH, load_embedding(tmp_path / "en.safetensors", mmap=True)]).fit()

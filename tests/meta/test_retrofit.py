@@ -73,6 +73,7 @@ def test_clones_share_the_lexicon():
         f"# From a thesaurus\n{TEXT}big huge\nalone".encode(),
         "word,synonym 1,synonym 2\nbig,large,huge\nlarge,big,\ncafé,bar,pub\n,,\n".encode(),
         'sep=;\n"big";"large";"huge"\n"large";"big"\n"café";"bar";"pub"'.encode(),
+        "id,Synonyms,Word,note\n1,large;huge,big,ok\n2,big,large,\n3,bar;pub,café,ok".encode(),
         "big\tlarge huge\nlarge\tbig\ncafé\tbar pub".encode(),
         "big: large, huge\nlarge: big\ncafé: bar, pub".encode(),
         'word,synonyms\nbig,"large, huge"\nlarge,big\ncafé,"bar, pub"'.encode(),
