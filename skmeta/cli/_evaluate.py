@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
+from skmeta.cli._common import SOURCE_HELP, positive_integer
+
 # The option for each kind of a user's own file, and what a row of it holds.
 OWN_FILES = {
     "similarity": "two words (or, in a sentence suite, texts) and a rating",
@@ -23,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "sources",
         nargs="+",
         metavar="SRC",
-        help="a vector file or a named source; the others are compared with the first",
+        help=f"{SOURCE_HELP}; the others are compared with the first",
     )
     parser.add_argument(
         "--suite",
@@ -40,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["web", "rank"],
         help="frequent words are English web words (default), or each source's first words",
     )
-    parser.add_argument("--max-words", type=int, metavar="N", help="read N words of each source")
+    parser.add_argument(
+        "--max-words", type=positive_integer, metavar="N", help="read N words of each source"
+    )
     parser.add_argument(
         "--task",
         action="append",
@@ -112,7 +116,6 @@ def _differences(result: Any) -> str:
 
 def run(arguments: argparse.Namespace) -> None:
     """Evaluate the sources, and print the result."""
-    from skmeta._utils.validation import check_integer
     from skmeta.evaluation import evaluate_sentences, evaluate_words
     from skmeta.evaluation._protocol import PRESETS
     from skmeta.evaluation._report import check_can_report
@@ -121,7 +124,6 @@ def run(arguments: argparse.Namespace) -> None:
     suite = arguments.suite or ("sentences" if arguments.classification else "words")
     if (arguments.protocol or arguments.trim_by) and suite != "words":
         raise ValueError(f"--protocol and --trim-by are for the suite words, not {suite}.")
-    check_integer("--max-words", arguments.max_words, optional=True)
     if arguments.report:
         if not arguments.report.lower().endswith((".html", ".htm")):
             raise ValueError(f"--report takes a name that ends in .html; got {arguments.report}.")

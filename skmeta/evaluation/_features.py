@@ -68,6 +68,7 @@ class FrozenEncoder:
             return vectors[rows], is_covered
         stack = sparse.hstack if sparse.issparse(vectors) else np.hstack
         featurizer = PairFeaturizer(features="cosine" if cosine else self._pair_features)
+        featurizer.set_output(transform="default")
         features = featurizer.fit_transform(stack([vectors[rows[:, 0]], vectors[rows[:, 1]]]))
         if cosine and sparse.issparse(features):
             features = features.toarray()

@@ -11,13 +11,17 @@ from skmeta.datasets import Benchmark
 from skmeta.evaluation._metrics import Outcome
 from skmeta.evaluation._protocol import WordProtocol
 from skmeta.evaluation._result import EvaluationResult, Summaries
+from skmeta.sources import Source
+from skmeta.sources._locate import locate
+
+
+def _path_of(candidate: Any) -> str | None:
+    source = candidate.source if isinstance(candidate, Source) else candidate
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
 def _label(candidate: Any) -> str:
-    source = getattr(candidate, "source", candidate)
-    if isinstance(source, str | os.PathLike):
-        return Path(source).name or os.fspath(source)
-    return type(candidate).__name__
+    return Path(_path_of(candidate) or "").name or type(candidate).__name__
 
 
 def name_candidates(candidates: Any) -> dict[str, Any]:
@@ -82,6 +86,10 @@ def run_suite(
     summaries: Summaries,
 ) -> EvaluationResult:
     """Collect each candidate's outcomes, and keep the finished ones if interrupted."""
+    for candidate in candidates.values():
+        # A mistyped last source must not cost the work on the others.
+        if path := _path_of(candidate):
+            locate(path, getattr(candidate, "member", None))
     outcomes: dict[str, dict[str, Outcome]] = {}
     with progress_bar(len(candidates) * n_tasks, "Evaluating", "tasks") as bar:
         try:

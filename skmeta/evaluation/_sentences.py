@@ -112,7 +112,7 @@ def _fetch(task: Task, data_home: PathLike | None) -> Benchmark:
     if "AX" not in task.columns:
         return benchmark
     diagnostic = fetch_sentence_benchmark("AX", data_home=data_home)
-    joined = {
+    joined: dict[str, Any] = {
         field: np.concatenate([getattr(benchmark, field), getattr(diagnostic, field)])
         for field in ("data", "target", "splits")
     }

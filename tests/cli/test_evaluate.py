@@ -59,7 +59,7 @@ def test_sentences_and_analogies(capsys, tmp_path):
     ("options", "message"),
     [
         ("--suite glue --protocol paper", "for the suite words"),
-        ("--max-words 0", "--max-words must be"),
+        ("missing.vec --similarity mine.csv", "missing.vec"),
         ("--report nowhere/page.html", "does not exist"),
         ("--report bad.vec", "ends in .html"),
         ("--task simlex", "Unknown task"),

@@ -3,11 +3,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from skmeta import DropoutMLPClassifier, MetaEmbedding, PairFeaturizer, WordPooler, load_embedding
+from skmeta import (
+    BertEncoder,
+    DropoutMLPClassifier,
+    MetaEmbedding,
+    PairFeaturizer,
+    WordPooler,
+    load_embedding,
+)
 from skmeta.datasets import Benchmark
 from skmeta.datasets._sentences import SENTENCE_BENCHMARKS
 from skmeta.evaluation import _sentences, evaluate_sentences
@@ -45,6 +53,12 @@ def test_coverage_is_the_share_of_texts_with_features(truth, ratings):
     data[:30, 0] = "unknown"
     result = evaluate_sentences({"it": truth}, tasks=replace(ratings, data=data))
     assert result.coverage["it"]["ratings"] == pytest.approx(0.9)
+
+
+def test_scikit_learn_may_be_set_to_output_frames(truth, ratings):
+    pytest.importorskip("pandas")
+    with config_context(transform_output="pandas"):
+        assert evaluate_sentences({"it": truth}, tasks=ratings).scores["it"]["ratings"] > 99.9
 
 
 def test_test_data_reach_neither_the_encoder_nor_the_network(monkeypatch):
@@ -87,6 +101,22 @@ def test_a_pair_featurizer_chooses_the_features(truth, topics):
     candidates = {name: PairFeaturizer(WordPooler(truth), features=name) for name in "uv"}
     scores = evaluate_sentences(candidates, tasks=pairs, param_grid=QUICK).scores
     assert scores["v"]["topics"] < 50 < 85 < scores["u"]["topics"]
+
+
+def test_bert_reads_pairs_jointly_and_no_text_twice(ratings, topics, monkeypatch):
+    encoded = []
+
+    def transform(self, X):
+        encoded.extend(X)
+        return np.random.default_rng(0).normal(size=(len(X), 4))
+
+    monkeypatch.setattr(BertEncoder, "fit", lambda self, X: self)
+    monkeypatch.setattr(BertEncoder, "transform", transform)
+    pairs = replace(ratings, name="pairs", kind="classification", target=ratings.target > 0)
+    tasks = [pairs, topics, replace(topics, name="again"), ratings]
+    evaluate_sentences(BertEncoder("unused"), tasks=tasks, param_grid=QUICK)
+    assert set(encoded) == {*map(tuple, pairs.data), *topics.data, *ratings.data.flat}
+    assert len(encoded) == len(set(encoded))
 
 
 @pytest.fixture

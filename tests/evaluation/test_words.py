@@ -131,6 +131,12 @@ def test_mistakes_are_named(truth, ratings):
         evaluate_words(truth, tasks=Benchmark("c", "categories", ["a"] * 20_001, [1] * 20_001))
 
 
+def test_a_missing_source_is_found_before_any_is_read(ratings, tmp_path):
+    (tmp_path / "first.vec").write_text("not vectors")
+    with pytest.raises(FileNotFoundError, match="second"):
+        evaluate_words([tmp_path / "first.vec", tmp_path / "second.vec"], tasks=ratings)
+
+
 def test_the_studies_score_what_their_rows_name(noisy, ratings):
     sources = {"a": noisy(1, 1), "b": noisy(1, 2, slice(200)), "c": noisy(1, 3)}
 
