@@ -1,5 +1,6 @@
 """From texts or tokens to the rows of a vocabulary."""
 
+import math
 import weakref
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,7 +10,7 @@ import numpy as np
 
 from skmeta._utils import strings
 from skmeta._utils.strings import EMPTY
-from skmeta._utils.threads import imap_in_threads, row_blocks
+from skmeta._utils.threads import count_threads, imap_in_threads, row_blocks
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.text import _scan
 from skmeta.text._characters import character_tables, fold, is_punctuation
@@ -17,7 +18,7 @@ from skmeta.text._input import Text
 
 CASES = {"keep": _scan.KEEP, "fallback": _scan.FALLBACK, "lower": _scan.LOWER}
 
-_TEXTS_PER_BLOCK = 4096
+_CHARACTERS_PER_BLOCK = 2**20
 _NO_OPENINGS = np.zeros(0, bool)
 
 
@@ -103,9 +104,15 @@ class Lexicon:
         if list in kinds:
             return self._tokenize_mixed(texts, phrases, *options)
         cut = partial(self._cut, phrases, *options)
-        if len(texts) <= _TEXTS_PER_BLOCK:
+        n_characters = sum(map(len, texts))
+        if n_characters < _CHARACTERS_PER_BLOCK // 16:
             return cut(texts)
-        blocks = (texts[block] for block in row_blocks(len(texts), _TEXTS_PER_BLOCK))
+        # Large blocks find more words in their memo, and every thread gets equally many.
+        n_threads = count_threads(n_jobs)
+        n_blocks = math.ceil(n_characters / (_CHARACTERS_PER_BLOCK * n_threads)) * n_threads
+        blocks = (
+            texts[block] for block in row_blocks(len(texts), math.ceil(len(texts) / n_blocks))
+        )
         return Tokens.concatenate(list(imap_in_threads(cut, blocks, n_jobs)))
 
     def _cut(

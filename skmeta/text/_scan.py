@@ -220,7 +220,11 @@ def mark_openings(
     for word in range(len(offsets) - 1):
         start = offsets[word]
         for at in range(start + 1, offsets[word + 1] - 1):
-            if data[at] == _UNDERSCORE:
+            # An emoticon such as ^_^ is no phrase.
+            if (
+                data[at] == _UNDERSCORE
+                and _kind(tables.kinds, _decode(data, start)[0]) != PUNCTUATION
+            ):
                 openings[_opening_slot(tables, data, start, at, openings, out)] = True
 
 

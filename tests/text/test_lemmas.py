@@ -11,6 +11,7 @@ from skmeta import Embedding, LemmaTokenizer, WordPooler
 pytest.importorskip("simplemma")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_finnish(form):
     text = unicodedata.normalize(form, "Koirille annettiin leipää Helsingissä, eikö?")
