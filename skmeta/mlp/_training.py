@@ -28,6 +28,9 @@ X_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.flo
 class BaseDropoutMLP(BaseEstimator):
     """A network trained by Adam, with dropout before each layer."""
 
+    offset_: np.ndarray
+    scale_: np.ndarray
+
     def __init__(
         self,
         hidden_layer_sizes: int | Sequence[int] = (100,),

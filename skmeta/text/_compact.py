@@ -159,7 +159,7 @@ def _source_of(reader: Pooler | MetaEmbedding) -> Any:
     return reader.embedding if isinstance(reader, Pooler) else reader
 
 
-def _identity(value: Any) -> Hashable:
+def _identity(value: Any) -> Any:
     """Return a key that an embedding parameter shares with its clones."""
     if isinstance(value, BaseEstimator):
         return type(value), _identity(value.get_params(deep=False))

@@ -140,7 +140,7 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _feature_list(self) -> list[str]:
-        names = self.features if isinstance(self.features, list | tuple) else [self.features]
+        names: Any = self.features if isinstance(self.features, list | tuple) else [self.features]
         for name in names or [self.features]:
             check_option("features", name, FEATURES)
         if len(set(names)) < len(names):

@@ -4,7 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -39,7 +39,7 @@ class LowCoverageWarning(UserWarning):
 class Pooler(TextTransformer, ABC):
     """A transformer that makes a text's vector from the vectors of its words."""
 
-    _shared_params: tuple[str, ...] = ("embedding",)  # type: ignore[misc]
+    _shared_params: ClassVar[tuple[str, ...]] = ("embedding",)
 
     embedding: Any
     case: str
@@ -124,7 +124,7 @@ class Pooler(TextTransformer, ABC):
         texts = self._read(X)
         if not texts:
             raise ValueError(f"{type(self).__name__} needs at least one text to fit; got none.")
-        vars(self).pop("coverage_", None)  # a refit that fails must not look fitted
+        self.__dict__.pop("coverage_", None)  # a refit that fails must not look fitted
         self.embedding_ = resolve_vectors(self.embedding)
         words = self._tokenize(texts, keep_punctuation=False)
         coverage = float(np.mean(words.rows != EMPTY)) if len(words.rows) else 0.0
@@ -180,7 +180,7 @@ class Pooler(TextTransformer, ABC):
 
     def _bags(self, tokens: Tokens, *, only_used: bool = False) -> Bags:
         """Fetch the tokens' vectors; with ``only_used``, into a table that has no others."""
-        vectors = self.embedding_
+        vectors: Any = self.embedding_
         word_rows, lengths = tokens.rows, tokens.lengths
         is_listed = word_rows != EMPTY
         if not vectors.has_subwords:

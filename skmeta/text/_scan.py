@@ -5,7 +5,7 @@ the combining marks that follow. A token is then the longest run of atoms that t
 lists. The caller allocates every array, so these kernels need no reference counting.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,7 @@ class Spans(NamedTuple):
 @_inlined
 def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
     """Return the code point at ``at``, and where the next one starts."""
-    code = np.int64(data[at])
+    code: Any = np.int64(data[at])
     if code < 0x80:
         return code, at + 1
     length = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
@@ -324,7 +324,7 @@ def cut_texts(
     lengths: np.ndarray,
 ) -> int:
     """Write the tokens of each text and their number; a word that is not listed has row EMPTY."""
-    count = np.int64(0)
+    count: Any = np.int64(0)
     for text in range(len(lengths)):
         count_before = count
         n_atoms = _cut_atoms(tables.kinds, data, offsets[text], offsets[text + 1], atoms)

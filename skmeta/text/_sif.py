@@ -67,7 +67,7 @@ class _WeightedPooler(Pooler):
         for block in row_blocks(len(bags), 8192):
             means = self._pool(bags[block])
             gram += means.T @ means
-            n_texts += np.count_nonzero(means.any(axis=1))
+            n_texts += int(means.any(axis=1).sum())
         needed = MIN_TEXTS_PER_COMPONENT * self.n_removed_components
         if n_texts < needed:
             warnings.warn(
@@ -79,7 +79,7 @@ class _WeightedPooler(Pooler):
         squares, directions = np.linalg.eigh(gram)
         squares, directions = squares[::-1], directions.T[::-1]
         # Some direction of the texts is always left, and none is learned from rounding errors.
-        rank = np.count_nonzero(squares > 1e-6 * squares[0])
+        rank = int(np.count_nonzero(squares > 1e-6 * squares[0]))
         count = min(self.n_removed_components, max(rank - 1, 0))
         components = directions[:count]
         signs = np.sign(components[np.arange(count), np.abs(components).argmax(axis=1)])

@@ -80,7 +80,7 @@ class WordPooler(Pooler):
         self.n_jobs = n_jobs
 
     def _poolings(self) -> list[str]:
-        names = self.pooling if isinstance(self.pooling, list | tuple) else [self.pooling]
+        names: Any = self.pooling if isinstance(self.pooling, list | tuple) else [self.pooling]
         for name in names or [self.pooling]:
             check_option("pooling", name, (*POOLINGS, "minmax"))
         return [
