@@ -71,7 +71,7 @@ def _cross_products(views: MultiView, matches: Matches, view: int, other: int) -
     """Return ``X.T @ Y`` over two views' matching rows, and their total squared length."""
     own_rows, other_rows = matches.between(view, other)
 
-    def terms(at: np.ndarray) -> list[np.ndarray]:
+    def terms(at: np.ndarray) -> list[Any]:
         own = views._read(own_rows[at], [view])[0].astype(np.float64)
         others = views._read(other_rows[at], [other])[0].astype(np.float64)
         return [own.T @ others, np.vdot(own, own) + np.vdot(others, others)]

@@ -198,7 +198,7 @@ class MetaAutoencoder(Combiner):
             )
         self._network = _Network.random(self.kind, widths, code_width, rng)
         self.n_features_out_ = code_width * n_codes
-        rows = views._sample_rows(views.present[:, self._used].any(axis=1))
+        rows = views._sample_rows(views.present @ (self.weights_ > 0))
         self._train(self._inputs(views[rows]), np.random.default_rng(rng.randint(2**31 - 1)))
 
     def _inputs(self, views: MultiView) -> list[np.ndarray]:

@@ -16,6 +16,8 @@ Languages = Sequence[str] | Mapping[Any, str] | None
 class TaggedEmbedding(Embedding):
     """A source that shares another's vectors, and has ``tag`` before each of its words."""
 
+    _source: Embedding
+
     def __init__(self, source: Embedding, language: str, tag: str) -> None:
         if isinstance(source, TaggedEmbedding):
             source = source._source

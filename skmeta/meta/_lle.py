@@ -59,7 +59,7 @@ class MetaLLE(Combiner):
         The width of the result, which is at most one less than the number of landmarks.
     n_neighbors : int, default=50
         The neighbours in each view. A row's time grows with the cube of this.
-    n_landmarks : int, default=6000
+    n_landmarks : int, default=3000
         The most landmarks. If fewer words have every view, those with the most views are added.
         The time of ``fit`` grows with the cube of this, and its memory with the square.
     regularization : float, default=1.0
@@ -99,7 +99,7 @@ class MetaLLE(Combiner):
         n_components: int = 300,
         *,
         n_neighbors: int = 50,
-        n_landmarks: int = 6000,
+        n_landmarks: int = 3000,
         regularization: float = 1.0,
         weights: ViewWeights = None,
     ) -> None:
@@ -159,11 +159,11 @@ class MetaLLE(Combiner):
         for view, array in zip(self._indexes, block._compute(list(self._indexes)), strict=True):
             unit = unit_rows(array)
             found = self._indexes[view].search(unit, self.n_neighbors + are_landmarks)
-            searches.append((view, unit, unit.any(axis=1), *found))
+            searches.append((view, unit, *found))
         for row in range(len(block)):
             neighborhoods = []
-            for view, unit, has_vector, cosines, landmarks in searches:
-                if has_vector[row]:
+            for view, unit, cosines, landmarks in searches:
+                if unit[row].any():
                     others = landmarks[row] != (row if are_landmarks else -1)
                     kept = np.flatnonzero(others)[: self.n_neighbors]
                     neighborhoods.append(
