@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 
 import joblib
 import numpy as np
@@ -83,6 +84,8 @@ class Pooling:
     def track_speedup_over_model2vec(self, name):
         """Against the faster of its settings; the target is above 1."""
         peer = static_model(self.embedding)
+        # Recent versions ignore these settings, and leave the threads to their tokenizer.
+        warnings.simplefilter("ignore", DeprecationWarning)
         alone = best_time(lambda: peer.encode(self.texts, use_multiprocessing=False))
         with_workers = best_time(lambda: peer.encode(self.texts, multiprocessing_threshold=1))
         return min(alone, with_workers) / self._time(self.texts)

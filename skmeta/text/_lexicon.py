@@ -128,7 +128,7 @@ class Lexicon:
             CASES[case],
             self._openings if phrases else _NO_OPENINGS,
             keep_punctuation,
-            np.zeros((1 << min(len(data).bit_length(), 13), 2), np.int64),
+            _scan.new_memo(data),
             self._spelling_space(),
             _empty_spans(np.diff(offsets).max(initial=0)),
             tokens,

@@ -5,6 +5,7 @@ its vector is the same to the last bit in any batch.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,8 @@ TEXTS_PER_BLOCK = 512
 _RUN = 128
 
 _vectorised = kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
+# Without reference counts, which threads would contend for at every row of the shared table.
+_inlined = _vectorised(_nrt=False, forceinline=True)
 
 
 @dataclass
@@ -45,7 +48,7 @@ class Bags:
         )
 
 
-@_vectorised
+@_inlined
 def _dot(left: np.ndarray, right: np.ndarray) -> float:
     total = np.float32(0)
     for at in range(len(left)):
@@ -53,24 +56,42 @@ def _dot(left: np.ndarray, right: np.ndarray) -> float:
     return total  # type: ignore[return-value]
 
 
-@_vectorised
+@_inlined
 def _add_scaled(total: np.ndarray, vector: np.ndarray, scale: float) -> None:
     for at in range(len(total)):
         total[at] += scale * vector[at]
 
 
-@_vectorised
+@_inlined
+def _weight(
+    table: np.ndarray, rows: np.ndarray, weights: np.ndarray, unit_words: bool, token: int
+) -> Any:
+    """Return a token's weight, or 0 past the last token."""
+    if token >= len(rows):
+        return np.float32(0)
+    weight = weights[token] if len(weights) else np.float32(1)
+    if unit_words:
+        norm = np.sqrt(_dot(table[rows[token]], table[rows[token]]))
+        return weight / norm if norm > 0 else np.float32(0)
+    return weight
+
+
+@_inlined
 def _sum_run(
     table: np.ndarray, rows: np.ndarray, weights: np.ndarray, unit_words: bool, total: np.ndarray
 ) -> None:
     total[:] = 0
-    for token in range(len(rows)):
-        vector = table[rows[token]]
-        weight = weights[token] if len(weights) else np.float32(1)
-        if unit_words:
-            norm = np.sqrt(_dot(vector, vector))
-            weight = weight / norm if norm > 0 else np.float32(0)
-        _add_scaled(total, vector, weight)
+    last = len(rows) - 1
+    # Four vectors at a time, so that the waits for them to arrive from memory overlap.
+    for token in range(0, len(rows), 4):
+        v0, v1 = table[rows[token]], table[rows[min(token + 1, last)]]
+        v2, v3 = table[rows[min(token + 2, last)]], table[rows[min(token + 3, last)]]
+        w0 = _weight(table, rows, weights, unit_words, token)
+        w1 = _weight(table, rows, weights, unit_words, token + 1)
+        w2 = _weight(table, rows, weights, unit_words, token + 2)
+        w3 = _weight(table, rows, weights, unit_words, token + 3)
+        for at in range(len(total)):
+            total[at] += w0 * v0[at] + w1 * v1[at] + w2 * v2[at] + w3 * v3[at]
 
 
 @_vectorised

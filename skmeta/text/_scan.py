@@ -25,7 +25,9 @@ MAX_ATOMS = 12  # in one token; the bound keeps the time linear
 
 _APOSTROPHE, _HYPHEN, _UNDERSCORE, _PERIOD, _PLUS, _HASH, _AT, _N, _T = b"'-_.+#@nt"
 _LOWER_CASE_BIT = 0x20
-_MEMO_BYTES = 8
+_MEMO_BYTES = 16
+# For each length, the masks that keep so many bytes of two consecutive integers.
+_MASKS = (np.tri(_MEMO_BYTES + 1, _MEMO_BYTES, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
 _CAPITAL_SIGMA, _FINAL_SIGMA = map(ord, "Σς")
 _AS_WRITTEN, _WITH_UNDERSCORES, _WITH_HYPHENS, _WITHOUT_APOSTROPHES = range(4)
@@ -57,6 +59,20 @@ class Spans(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     labels: np.ndarray
+
+
+class Memo(NamedTuple):
+    """The rows of the short words that were last met in a block of text."""
+
+    windows: np.ndarray  # the eight bytes from each position of the text on, as an integer
+    answers: np.ndarray  # two such integers and a row, in the slot that they hash to
+
+
+def new_memo(data: np.ndarray) -> Memo:
+    """Return an empty memo of a size that suits the text."""
+    padded = np.concatenate([data, np.zeros(_MEMO_BYTES + 1, np.uint8)])
+    windows = np.ndarray(len(data) + 9, np.int64, padded, strides=(1,))
+    return Memo(windows, np.zeros((1 << min((len(data) // 8).bit_length(), 15), 3), np.int64))
 
 
 @_inlined
@@ -126,6 +142,11 @@ def _spell(
 
 
 @_inlined
+def _find_exactly(tables: Tables, data: np.ndarray, start: int, stop: int) -> int:
+    return tables.slots[find_slot(tables.buffer, tables.offsets, tables.slots, data, start, stop)]
+
+
+@_inlined
 def _find_spelling(
     tables: Tables,
     data: np.ndarray,
@@ -138,7 +159,7 @@ def _find_spelling(
     length = _spell(tables, data, start, stop, lower, style, out)
     if length == 0:
         return EMPTY
-    row = tables.slots[find_slot(tables.buffer, tables.offsets, tables.slots, out, 0, length)]
+    row = _find_exactly(tables, out, np.int64(0), length)
     if row != EMPTY:
         return row
     slot = find_slot(tables.alias_buffer, tables.alias_offsets, tables.alias_slots, out, 0, length)
@@ -160,33 +181,40 @@ def _find(
 
 
 @_inlined
-def _find_short(
-    tables: Tables,
-    data: np.ndarray,
-    start: int,
-    stop: int,
-    case: int,
-    memo: np.ndarray,
-    out: np.ndarray,
-) -> int:
-    """Find a word whose bytes fit in one integer, through a small table of recent answers."""
-    key = 0
-    for place in range(_MEMO_BYTES):
-        byte = data[np.uint64(min(start + place, stop - 1))]
-        key = key << 8 | byte * (start + place < stop)
-    slot = (key * _GOLDEN_RATIO ^ (key >> 32) * _GOLDEN_RATIO) >> 44 & (len(memo) - 1)
-    if memo[slot, 0] != key:
-        memo[slot, 0], memo[slot, 1] = key, _find(tables, data, start, stop, case, np.int64(1), out)
-    return memo[slot, 1]
-
-
-@_inlined
 def _count_styles(data: np.ndarray, start: int, stop: int) -> int:
     """Return 3 if hyphens and underscores are worth swapping, and otherwise 1."""
     for at in range(start, stop):
         if data[at] == _HYPHEN or data[at] == _UNDERSCORE:
             return _WITH_HYPHENS + 1
     return _AS_WRITTEN + 1
+
+
+@_scanner
+def _find_word(
+    tables: Tables, data: np.ndarray, start: int, stop: int, case: int, out: np.ndarray
+) -> int:
+    """Return the row of a word in any spelling, or EMPTY."""
+    row = EMPTY if case == LOWER else _find_exactly(tables, data, start, stop)
+    if row != EMPTY:
+        return row
+    return _find(tables, data, start, stop, case, _count_styles(data, start, stop), out)
+
+
+@_inlined
+def _recall(
+    tables: Tables, data: np.ndarray, start: int, stop: int, case: int, memo: Memo, out: np.ndarray
+) -> int:
+    """Return what ``_find_word`` would; with one branch for a short word that was met before."""
+    if stop - start > _MEMO_BYTES:
+        return _find_word(tables, data, start, stop, case, out)
+    head = memo.windows[start] & _MASKS[0, stop - start]
+    tail = memo.windows[start + 8] & _MASKS[1, stop - start]
+    mixed = (head ^ head >> 29 ^ tail * _GOLDEN_RATIO) * _GOLDEN_RATIO
+    slot = mixed >> 49 & (len(memo.answers) - 1)
+    if (memo.answers[slot, 0] ^ head) | (memo.answers[slot, 1] ^ tail):
+        row = _find_word(tables, data, start, stop, case, out)
+        memo.answers[slot, 0], memo.answers[slot, 1], memo.answers[slot, 2] = head, tail, row
+    return memo.answers[slot, 2]
 
 
 @_scanner
@@ -317,7 +345,7 @@ def cut_texts(
     case: int,
     openings: np.ndarray,
     keep_punctuation: bool,
-    memo: np.ndarray,
+    memo: Memo,
     out: np.ndarray,
     atoms: Spans,
     tokens: Spans,
@@ -334,17 +362,14 @@ def cut_texts(
             last = _reach(tables, data, atoms, first, n_atoms, openings, out)
             while True:
                 stop, row = atoms.stops[last], EMPTY
-                styles = 1 if last == first else _count_styles(data, start, stop)
-                if last == first and stop - start <= _MEMO_BYTES:
-                    row = _find_short(tables, data, start, stop, case, memo, out)
-                elif last == first or _may_be_token(data, atoms, first, last):
-                    row = _find(tables, data, start, stop, case, styles, out)
+                if last == first or _may_be_token(data, atoms, first, last):
+                    row = _recall(tables, data, start, stop, case, memo, out)
                 if row == EMPTY and _is_negation(data, atoms, first, last):
-                    row = _find(tables, data, stop - 3, stop, case, styles, out)
+                    row = _find_word(tables, data, stop - 3, stop, case, out)
                     if row == EMPTY:
                         row = _find(tables, data, start, stop, case, _ALL_STYLES, out)
                     else:
-                        stem = _find(tables, data, start, stop - 3, case, styles, out)
+                        stem = _find_word(tables, data, start, stop - 3, case, out)
                         count = _put(tokens, count, start, stop - 3, stem)
                         start = stop - 3
                 if row != EMPTY or last == first:

@@ -58,6 +58,11 @@ def cut(texts, listed, **options):
         ("東京タワーへiPhone", "東京 タワー へ iphone", None),
         ("ฉันกินข้าว", "ฉัน กิน ข้าว", None),
         ("good😀❤\ufe0f", "good 😀 ❤", None),
+        (
+            "aaaaaaaaaaaaaaab aaaaaaaaaaaaaaac aaaaaaaaaaaaaaabc",
+            "aaaaaaaaaaaaaaab",
+            "aaaaaaaaaaaaaaab ?aaaaaaaaaaaaaaac ?aaaaaaaaaaaaaaabc",
+        ),
         ("a zzz-b ?!", "a b", "a ?zzz b"),
         ("a \ud800 \u0301 b", "a b", None),
         ("abcdefgh abcdefghi abcdefg", "abcdefg abcdefgh", "abcdefgh ?abcdefghi abcdefg"),
