@@ -95,7 +95,8 @@ def sniff_format(stream: Stream, encoding: str | None = None) -> str:
     if header := HEADER.match(head):
         is_binary = _is_binary(name, head[header.end() :], *map(int, header.groups()))
         return "word2vec-binary" if is_binary else "text"
-    if not (codec or encoding) and b"\0" in head[:1024] and _share_of_rows(head) <= 0.5:
+    n_zeros = 0 if codec or encoding else head[:1024].count(0)
+    if n_zeros > 3 or (n_zeros and _share_of_rows(head) <= 0.5):  # a word may hold a stray one
         raise VectorFileError(
             f"{name} is a binary file in no format that skmeta knows. If it is UTF-16 text "
             "without a byte order mark, pass encoding='utf-16-le' or 'utf-16-be'."

@@ -131,6 +131,7 @@ def test_pipe(tmp_path):
         (b"\x93NUMPY\x01\x00", "NumPy"),
         (b"\x28\xb5\x2f\xfd\x00", "Zstandard"),
         (bytes(range(256)), "binary file"),
+        (b'x\x02\0\0\0\0\0a{"shape":[9,3]} 4', "binary file"),
         (gzip.compress(as_zip({"v": TEXT})), "Unpack it first"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
