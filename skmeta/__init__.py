@@ -17,6 +17,7 @@ _EXPORTS = {
         "MetaAutoencoder",
         "MetaAverager",
         "MetaConcatenator",
+        "MetaConsensus",
         "MetaEmbedding",
         "MetaGCCA",
         "MetaLLE",

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="*", metavar="SRC", help=_common.SOURCE_HELP)
     add("--embeddings", nargs="+", action="extend", default=[], metavar="SRC", help="more sources")
     add("-o", "--output", "--output_path", required=True, metavar="OUT", help=_common.OUTPUT_HELP)
-    add("--method", default="average", help="a recipe's name (default: %(default)s)")
+    add("--method", default="recommended", help="a recipe's name (default: %(default)s)")
     add("--reference", "--rotate_to", metavar="SRC", help="the source whose space is kept")
     add(
         "--column-norm",

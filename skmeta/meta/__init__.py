@@ -4,6 +4,7 @@ from skmeta.meta._align import ProcrustesAligner
 from skmeta.meta._autoencoder import MetaAutoencoder
 from skmeta.meta._average import MetaAverager
 from skmeta.meta._axes import TopComponentRemover, Whitener, WidthReducer
+from skmeta.meta._consensus import MetaConsensus
 from skmeta.meta._embedding import MetaEmbedding
 from skmeta.meta._impute import KNNOOVImputer
 from skmeta.meta._linear import MetaConcatenator, MetaGCCA
@@ -21,6 +22,7 @@ __all__ = [
     "MetaAutoencoder",
     "MetaAverager",
     "MetaConcatenator",
+    "MetaConsensus",
     "MetaEmbedding",
     "MetaGCCA",
     "MetaLLE",

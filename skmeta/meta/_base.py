@@ -191,6 +191,7 @@ def merged_view(views: MultiView, width: int, combine: Any) -> MultiView:
     """Return the single lazy view whose rows are ``combine(views[rows])``."""
     return views._replace(
         names=("meta",),
+        languages=None,
         widths=(width,),
         present=views.present.any(axis=1, keepdims=True),
         original=views.original.any(axis=1, keepdims=True),

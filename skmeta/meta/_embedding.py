@@ -58,7 +58,7 @@ class MetaEmbedding(
     sources : list or mapping
         Anything that :func:`load_embedding` reads, or a :class:`Source` with options. A mapping
         names them; in a list, a file is named after itself, as ``"glove"`` for ``glove.vec.gz``.
-    method : str or Pipeline, default="average"
+    method : str or Pipeline, default="recommended"
         A name for :func:`make_meta_pipeline`, or a pipeline, which grid keys can reach into.
         Steps of other libraries see the views side by side, and learn from at most 50,000
         frequent words. Views that no step combines end up side by side.
@@ -108,7 +108,7 @@ class MetaEmbedding(
     def __init__(
         self,
         sources: Any,
-        method: str | Pipeline = "average",
+        method: str | Pipeline = "recommended",
         *,
         weights: ViewWeights = None,
         n_components: int | None = None,

@@ -10,12 +10,17 @@ from skmeta._utils.validation import check_option
 from skmeta.meta._align import ProcrustesAligner
 from skmeta.meta._autoencoder import KINDS, MetaAutoencoder
 from skmeta.meta._average import MetaAverager
+from skmeta.meta._consensus import MetaConsensus
 from skmeta.meta._impute import KNNOOVImputer
 from skmeta.meta._linear import MetaConcatenator, MetaGCCA
 from skmeta.meta._lle import MetaLLE
 from skmeta.meta._normalize import CenterNormalize
 
 Steps = list[tuple[str, Any]]
+
+
+def _recommended_1() -> Steps:
+    return _learn(MetaConsensus, view_whitening=0.5, whitening=0.1)
 
 
 def _average() -> Steps:
@@ -40,6 +45,9 @@ def _learn(combiner: Callable[..., Any], **params: Any) -> Steps:
 
 
 METHODS: dict[str, Callable[[], Steps]] = {
+    # A numbered recipe never changes. "recommended" is the newest of them.
+    "recommended": _recommended_1,
+    "recommended-1": _recommended_1,
     "average": _average,
     "concat": _concatenate,
     "svd": partial(_concatenate, 300),
@@ -49,13 +57,15 @@ METHODS: dict[str, Callable[[], Steps]] = {
 }
 
 
-def make_meta_pipeline(method: str = "average") -> Pipeline:
+def make_meta_pipeline(method: str = "recommended") -> Pipeline:
     """Return a new pipeline that turns a :class:`MultiView` into one vector for each row.
 
     Parameters
     ----------
-    method : str, default="average"
-        The recipe. ``"average"`` is that of García-Ferrero, Agerri and Rigau (2021).
+    method : str, default="recommended"
+        The recipe. ``"recommended"`` is the best that we know: today ``"recommended-1"``, which is
+        :class:`MetaConsensus` and will never change. ``"average"`` is that of
+        García-Ferrero, Agerri and Rigau (2021).
         ``"concat"`` imputes as that does, and concatenates; ``"svd"`` then keeps 300 principal
         components. ``"gcca"`` is :class:`MetaGCCA`, ``"lle"`` is :class:`MetaLLE`, and
         ``"aaeme"``, ``"caeme"`` and ``"daeme"`` are the kinds of :class:`MetaAutoencoder`.

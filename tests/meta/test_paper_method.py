@@ -112,7 +112,7 @@ def test_agrees_with_the_obvious_implementation(widths, n_words, skip, weights):
     )
 
 
-@pytest.mark.parametrize("method", ["average"])
+@pytest.mark.parametrize("method", ["average", "recommended"])
 @pytest.mark.parametrize("changed", "abc")
 @pytest.mark.parametrize("seed", range(2))
 def test_rotating_or_scaling_a_source_changes_no_cosine(method, changed, seed):
@@ -125,7 +125,7 @@ def test_rotating_or_scaling_a_source_changes_no_cosine(method, changed, seed):
     assert_allclose(cosines(after), cosines(before.vectors), atol=1e-4)
 
 
-@pytest.mark.parametrize("method", ["average"])
+@pytest.mark.parametrize("method", ["average", "recommended"])
 def test_a_row_is_the_same_alone_or_with_the_union(method, monkeypatch):
     monkeypatch.setattr("skmeta.meta._multiview.BLOCK_ROWS", 100)
     meta = MetaEmbedding(make_sources(), method, n_jobs=2).fit()
@@ -134,7 +134,7 @@ def test_a_row_is_the_same_alone_or_with_the_union(method, monkeypatch):
         assert_array_equal(meta.transform([word])[0], union[word])
 
 
-@pytest.mark.parametrize("method", ["average"])
+@pytest.mark.parametrize("method", ["average", "recommended"])
 def test_a_plain_pipeline_gives_the_same_vectors(method):
     sources = make_sources()
     vectors = make_meta_pipeline(method).fit_transform(MultiView.from_embeddings(sources))
