@@ -98,7 +98,8 @@ def _print_summary(meta: Any, output: str, seconds: float) -> None:
         f"{'were imputed in those that lack them' if imputes else 'are missing from some'}."
     )
     print(
-        f"Wrote {len(listed):,} words x {meta.n_features_out_} to {_common.printable(output)} in {seconds:.1f} s."
+        f"Wrote {len(listed):,} words x {meta.n_features_out_} to {_common.printable(output)} "
+        f"in {seconds:.1f} s."
     )
 
 

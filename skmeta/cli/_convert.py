@@ -19,5 +19,6 @@ def run(arguments: argparse.Namespace) -> None:
     embedding = _common.read_source(arguments.source, arguments)
     embedding.save(arguments.output, **_common.write_options(arguments))
     print(
-        f"Wrote {len(embedding):,} words x {embedding.width} to {_common.printable(arguments.output)}."
+        f"Wrote {len(embedding):,} words x {embedding.width} to",
+        _common.printable(arguments.output),
     )

@@ -121,7 +121,7 @@ class MetaAutoencoder(Combiner):
         The fewest updates, so that a small vocabulary is learned too.
     batch_size : int, default=256
         The rows in each update.
-    learning_rate : float, default=0.001
+    learning_rate_init : float, default=0.001
         Adam's step size.
     random_state : int or RandomState, default=None
         The seed of the initial weights, the order of the rows and the noise.
@@ -161,7 +161,7 @@ class MetaAutoencoder(Combiner):
         max_iter: int = 5,
         min_steps: int = 500,
         batch_size: int = 256,
-        learning_rate: float = 1e-3,
+        learning_rate_init: float = 1e-3,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.kind = kind
@@ -171,7 +171,7 @@ class MetaAutoencoder(Combiner):
         self.max_iter = max_iter
         self.min_steps = min_steps
         self.batch_size = batch_size
-        self.learning_rate = learning_rate
+        self.learning_rate_init = learning_rate_init
         self.random_state = random_state
 
     def _check_params(self) -> None:
@@ -181,7 +181,7 @@ class MetaAutoencoder(Combiner):
         check_integer("max_iter", self.max_iter)
         check_integer("min_steps", self.min_steps, 0)
         check_integer("batch_size", self.batch_size)
-        check_number("learning_rate", self.learning_rate, 0, 1, ends="(]")
+        check_number("learning_rate_init", self.learning_rate_init, 0, 1, ends="(]")
 
     def _fit(self, views: MultiView) -> None:
         self._check_params()
@@ -210,7 +210,7 @@ class MetaAutoencoder(Combiner):
         batches = row_blocks(n_rows, self.batch_size)
         self.n_iter_ = max(self.max_iter, -(-self.min_steps // len(batches)))
         self.loss_curve_: list[float] = []
-        adam = Adam(self._network.arrays, self.learning_rate)
+        adam = Adam(self._network.arrays, self.learning_rate_init)
         with progress_bar(self.n_iter_, "Training", "passes") as bar:
             for _ in range(self.n_iter_):
                 order, total = rng.permutation(n_rows), 0.0

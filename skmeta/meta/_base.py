@@ -44,7 +44,7 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             X = MultiView.from_embeddings([X])
         if isinstance(X, MultiView):
             if reset:
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
                 self.n_features_in_ = X.shape[1]
             return X
         items = list(X.values()) if isinstance(X, dict) else X
@@ -85,12 +85,12 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self : object
             This estimator.
         """
-        vars(self).pop("widths_out_", None)
+        self.__dict__.pop("widths_out_", None)
         views = self._as_views(X, reset=True)
         for name, count in zip(views.names, views.original.sum(axis=0), strict=True):
             if not count:
                 raise ValueError(
-                    f"No row has the view {name!r}, so nothing can be learned of it. Drop that view."
+                    f"No row has the view {name!r}, so there is nothing to learn. Drop that view."
                 )
         self.names_in_, self.widths_in_ = views.names, views.widths
         self._fit(views)
@@ -126,7 +126,7 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
 
 # set_output wraps the methods that a class defines; these must stay bare to return views.
-class ViewStage(MetaStep, auto_wrap_output_keys=None):
+class ViewStage(MetaStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A step from views to views. By default, it maps each view's rows by ``_map_view``."""
 
     def _map_view(self, view: int, array: np.ndarray) -> np.ndarray:

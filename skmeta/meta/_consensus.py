@@ -35,7 +35,7 @@ class _Moments(NamedTuple):
 
 def _moments(views: MultiView, which: list[int]) -> _Moments:
     """Return the weighted moments of some views side by side, over the rows that have them all."""
-    rows = views._sample_rows(views.original[:, which].all(axis=1))
+    rows = views._sample_rows(np.logical_and.reduce(views.original.T[which]))
 
     def terms(block: np.ndarray) -> list[np.ndarray]:
         weights = 1 / (block + _ZIPF_OFFSET) if views._frequency_ordered else np.ones(len(block))
@@ -214,7 +214,8 @@ class MetaConsensus(Combiner):
             if 0 < count < width:
                 warnings.warn(
                     f"{name!r} shares only {count} words with any other view, too few to relate "
-                    f"its {width} dimensions to theirs. Check letter case and prefixes, or load more words.",
+                    f"its {width} dimensions to theirs. Check letter case and prefixes, or "
+                    "load more words.",
                     stacklevel=5,
                 )
         return maps

@@ -218,7 +218,7 @@ class KNNOOVImputer(ViewStage):
     def _weigh_neighbors(
         self, search: _Search, vectors: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each vector's neighbours as fitted rows, their weights, and their mean's cosine."""
+        """Return each vector's neighbours as fitted rows, their weights, and the mean's fit."""
         queries = unit_rows(vectors)
         cosines, neighbors = search.index.search(queries, self.max_neighbors)
         weights, fits = self._donors[search.view].choose_weights(

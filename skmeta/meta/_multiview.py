@@ -306,7 +306,7 @@ class MultiView:
                 or (len(rows) and rows.dtype.kind not in "biu")
             ):
                 raise TypeError(
-                    "A MultiView takes a slice, a mask or a list of rows. For one view, call .view()."
+                    "A MultiView takes a slice, a mask or row numbers. For a view, call .view()."
                 )
             rows = np.arange(len(self))[rows] if rows.dtype == bool else rows.astype(np.intp)
         return self._replace(

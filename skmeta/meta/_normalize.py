@@ -1,6 +1,7 @@
 """Bring every source to the same centre and scale."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -41,12 +42,11 @@ class CenterNormalize(ViewStage):
         self.column_norm = column_norm
 
     def _scaled_views(self, names: Sequence[str]) -> Sequence[int]:
-        keys = self.column_norm
+        keys: Any = self.column_norm
         if isinstance(keys, bool | np.bool_):
             return range(len(names) if keys else 0)
-        return [
-            position_of(key, names, "column_norm") for key in (keys if np.ndim(keys) else [keys])
-        ]  # type: ignore[union-attr]
+        keys = keys if np.ndim(keys) else [keys]
+        return [position_of(key, names, "column_norm") for key in keys]
 
     def _fit(self, views: MultiView) -> None:
         self.column_scales_: list[np.ndarray | None] = [None] * len(views.names)

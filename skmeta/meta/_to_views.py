@@ -14,7 +14,7 @@ from skmeta.meta._multiview import MultiView
 from skmeta.meta._names import by_name
 
 
-class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer whose output is a :class:`MultiView` under any ``set_output``."""
 
     widths_out_: dict[str, int]
@@ -109,8 +109,8 @@ class ViewSplitter(_ViewMaker):
         is_list = np.ndim(columns) == 1 and len(columns) and np.asarray(columns).dtype != bool
         if not is_list or any(column not in known for column in columns):
             raise ValueError(
-                f"The view {name!r} must list some of X's {self.n_features_in_} columns by position "
-                f"or name; got {columns!r}. Give every view its columns, or every view a width."
+                f"The view {name!r} must list some of X's {self.n_features_in_} columns by "
+                f"position or name; got {columns!r}. Give all views columns, or all widths."
             )
         return np.array([known[column] for column in columns])
 
@@ -327,7 +327,7 @@ class ViewUnion(_ViewMaker):
         for name, output in outputs.items():
             if sparse.issparse(output):
                 raise TypeError(
-                    f"The transformer {name!r} returns a sparse matrix, but views are dense. Follow "
-                    "it with TruncatedSVD in a pipeline."
+                    f"The transformer {name!r} returns a sparse matrix, but views are dense. "
+                    "Follow it with TruncatedSVD in a pipeline."
                 )
         return MultiView.from_arrays(outputs)

@@ -32,7 +32,8 @@ def sources(tmp_path, monkeypatch):
     "command",
     [
         "a.vec b.bin c.safetensors -o m.vec --reference ./b.bin --column-norm a",
-        "--embeddings a.vec b.bin c.safetensors --output_path m.vec --rotate_to b.bin --column-norm a.vec",
+        "--embeddings a.vec b.bin c.safetensors --output_path m.vec --rotate_to b.bin "
+        "--column-norm a.vec",
     ],
 )
 def test_build(command, sources, capsys):

@@ -93,7 +93,8 @@ def test_pickle_predicts_in_a_new_process_without_the_files(paths, corpus, tmp_p
     joblib.dump((model, texts, model.predict_proba(texts)), tmp_path / "model.joblib")
     for path in paths:
         path.unlink()
-    code = "import joblib, sys; m, x, p = joblib.load(sys.argv[1]); assert (m.predict_proba(x) == p).all()"
+    code = "import joblib, sys; m, x, p = joblib.load(sys.argv[1]); "
+    code += "assert (m.predict_proba(x) == p).all()"
     subprocess.run([sys.executable, "-c", code, tmp_path / "model.joblib"], check=True)
 
 

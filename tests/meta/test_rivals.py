@@ -54,7 +54,8 @@ def assert_same_axes(actual, expected, atol=1e-4):
     assert_allclose(actual * np.sign((actual * expected).sum(axis=0)), expected, atol=atol)
 
 
-@parametrize_with_checks(COMBINERS)
+# tests/test_common.py checks one setting of each class.
+@parametrize_with_checks([COMBINERS[0], *COMBINERS[4:6]])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -173,7 +174,7 @@ def test_autoencoder_gradient_agrees_with_finite_differences(kind):
 def test_autoencoder_learns_to_rebuild_unit_views_with_zeros_for_gaps(kind, width):
     views = make_views_with_gaps()
     views = views[views.present.any(axis=1)]
-    autoencoder = MetaAutoencoder(kind, n_components=32, learning_rate=0.01, random_state=0)
+    autoencoder = MetaAutoencoder(kind, n_components=32, learning_rate_init=0.01, random_state=0)
     vectors = autoencoder.fit_transform(views)
     unit = [normalize(np.nan_to_num(array)) for array in views.to_arrays()]
     expected, loss = obvious_autoencoder(autoencoder._network, unit, unit, [1, 1, 1])

@@ -114,7 +114,7 @@ def device(request):
     ],
 )
 def test_degenerate_neighborhoods(known, expected, device):
-    partial = [[10], [20], [10]][: len(known) - 1] + [[NAN]]
+    partial = [*[[10], [20], [10]][: len(known) - 1], [NAN]]
     filled = KNNOOVImputer(device=device).fit_transform(MultiView.from_arrays([known, partial]))
     assert filled.view(1)[-1, 0] == pytest.approx(expected)
 

@@ -38,7 +38,7 @@ import os, pickle, sys
 from skmeta.meta import _streaming
 _streaming.CHECKPOINT_ROWS = 50
 compute = _streaming._compute_block
-_streaming._compute_block = lambda t, block, bar: os._exit(9) if block.start == 150 else compute(t, block)
+_streaming._compute_block = lambda t, at, bar: os._exit(9) if at.start == 150 else compute(t, at)
 pickle.load(sys.stdin.buffer).fit().to_embedding(path=sys.argv[1])
 """
 

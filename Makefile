@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# A release of torch for which a small CPU build is common; any from 2.6 on works.
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint doc bench
+
+demo: $(VENV)/.core
+	$(BIN)/skmeta demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+doc: $(VENV)/.doc
+	$(BIN)/sphinx-build -W --keep-going -q doc doc/_build/html
+
+bench: $(VENV)/.bench
+	$(BIN)/asv --config asv_bench/asv.conf.json machine --yes > /dev/null
+	$(BIN)/asv --config asv_bench/asv.conf.json run --python=same --show-stderr $(ARGS)
+
+$(VENV)/.core: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/.test: $(VENV)/.core
+	$(BIN)/python -m pip install -q "$(TORCH)"
+	$(BIN)/python -m pip install -q -e ".[test,laser,transformers]"
+	touch $@
+
+$(VENV)/.lint $(VENV)/.doc $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
+	$(BIN)/python -m pip install -q -e ".[$*]"
+	touch $@
