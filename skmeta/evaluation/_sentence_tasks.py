@@ -18,6 +18,7 @@ from skmeta.mlp import DropoutMLPClassifier, DropoutMLPRegressor
 
 TEST_SHARE = 0.2
 DEV_SHARE = 0.1
+WIDEST_AT_FULL_RATE = 768
 # Sooner than the network's default, since a suite trains dozens of networks.
 STOPPING: dict[str, Any] = {"n_iter_no_change": 4, "tol": 2e-3}
 
@@ -129,8 +130,12 @@ def score_network(
         validation = {}
     is_regression = benchmark.kind == "similarity" and task.method != "bins"
     network_type = DropoutMLPRegressor if is_regression else DropoutMLPClassifier
+    network = network_type(random_state=seed, **STOPPING)
+    if not sparse.issparse(X) and X.shape[1] > WIDEST_AT_FULL_RATE:
+        # Adam moves every weight alike, so a step moves a hidden unit in proportion to the width.
+        network.learning_rate_init *= WIDEST_AT_FULL_RATE / X.shape[1]
     search = GridSearchCV(
-        network_type(random_state=seed, **STOPPING),
+        network,
         param_grid,
         scoring=dev_score,
         cv=[np.split(np.arange(len(rows)), [len(train)])],
