@@ -34,7 +34,8 @@ def make_encoders(vectors, memory):
         ),
         "mean": WordPooler(vectors),
         "SIF": SIFPooler(vectors),
-        "BOREP": BOREPProjector(vectors, random_state=0),
+        "BOREP-mean": BOREPProjector(vectors, pooling="mean", random_state=0),
+        "BOREP-max": BOREPProjector(vectors, pooling="max", random_state=0),
         "MiniLM": SentenceEncoder(multilingual_minilm, memory=memory),
         "mBERT": BertEncoder("google-bert/bert-base-multilingual-cased", memory=memory),
     }
