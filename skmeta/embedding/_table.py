@@ -189,6 +189,14 @@ class Embedding(WordVectors):
     def _mean_vector(self) -> np.ndarray:
         return self._mean
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        # A search puts its candidates in an array, where a table must be one item, not a sequence.
+        if dtype is not None and np.dtype(dtype) != object:
+            raise TypeError("An Embedding is not an array of numbers. Pass its .vectors.")
+        item = np.empty((), object)
+        item[()] = self
+        return item
+
     def __getitem__(self, word: str) -> np.ndarray:
         if not isinstance(word, str):
             raise TypeError(
