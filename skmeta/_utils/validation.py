@@ -5,10 +5,13 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 
 def check_option(name: str, value: Any, options: Collection[Any]) -> None:
     """Raise unless ``value`` is one of ``options``."""
-    if not any(isinstance(value, type(option)) and value == option for option in options):
+    plain = bool(value) if isinstance(value, np.bool_) else value
+    if not any(isinstance(plain, type(option)) and plain == option for option in options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}.")
 
 

@@ -1,6 +1,7 @@
 """Base classes of the steps of a meta-embedding's pipeline."""
 
 import copy
+import os
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
@@ -47,6 +48,12 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 self.__dict__.pop("feature_names_in_", None)
                 self.n_features_in_ = X.shape[1]
             return X
+        if isinstance(X, BaseEstimator | str | os.PathLike):
+            mend = "X.fit().to_embedding()" if hasattr(X, "to_embedding") else "load_embedding(X)"
+            raise TypeError(
+                f"{type(self).__name__} takes finished vectors; got {type(X).__name__}. "
+                f"Pass {mend}."
+            )
         items = list(X.values()) if isinstance(X, dict) else X
         if isinstance(items, list | tuple) and items:
             first = items[0]

@@ -1,5 +1,6 @@
 """The estimator that merges several embeddings into one."""
 
+import os
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -64,7 +65,8 @@ class MetaEmbedding(
         frequent words. Views that no step combines end up side by side.
     weights : list or mapping of float, default=None
         The weight of each source in the combining step. A mapping takes names or positions, and
-        other sources weigh 1.
+        other sources weigh 1. A source of weight 0 still lends its words, and the default method
+        gives zeros to those that no other source has; to be rid of them, drop the source.
     n_components : int, default=None
         The most dimensions of the result. By default, the method decides.
     languages : list or mapping of str, default=None
@@ -77,7 +79,7 @@ class MetaEmbedding(
         The number of threads. None is every core that this process may use.
     random_state : int or RandomState, default=None
         If given, the seed of every step that has one.
-    memory : str or joblib.Memory, default=None
+    memory : str, path-like or joblib.Memory, default=None
         A folder in which fitted steps are kept for other processes and later runs.
 
     Attributes
@@ -182,7 +184,8 @@ class MetaEmbedding(
         names = list(by_name(self.sources, "sources"))
         view_weights(self.weights, names)
         check_languages(self.languages, names)
-        pipeline, memory = self._make_pipeline(), check_memory(self.memory)
+        pipeline, memory = self._make_pipeline(), self.memory
+        memory = check_memory(os.fspath(memory) if isinstance(memory, os.PathLike) else memory)
 
         sources = resolve_sources(self.sources, self.languages)
         digests = [source._digest for source in sources.values()]

@@ -13,6 +13,7 @@ import joblib
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 
 import skmeta
 from skmeta._utils.cache import shared_cache
@@ -28,7 +29,13 @@ def _side_by_side(views: MultiView) -> np.ndarray:
 
 def _transform_side_by_side(step: Any, views: MultiView) -> np.ndarray:
     output = step.transform(_side_by_side(views))
-    return output.toarray() if sparse.issparse(output) else np.array(output)
+    vectors = np.array(output.toarray() if sparse.issparse(output) else output, np.float32)
+    if not np.isfinite(vectors[views.present.any(axis=1)]).all():
+        raise ValueError(
+            f"The step {type(step).__name__} returned NaN or infinity, which no embedding can "
+            "hold. Mend or drop that step."
+        )
+    return vectors
 
 
 def apply_step(step: Any, views: MultiView) -> MultiView:
@@ -51,7 +58,9 @@ def _describe(value: Any) -> Any:
     if isinstance(value, os.PathLike | str) and os.path.isfile(value):  # noqa: PTH113 (never raises)
         status = Path(value).stat()
         return str(Path(value).resolve()), status.st_size, status.st_mtime_ns
-    return type(value) if isinstance(value, BaseEstimator) else value
+    # A frozen estimator is known by what it has learned, and any other by its parameters.
+    is_refitted = isinstance(value, BaseEstimator) and not isinstance(value, FrozenEstimator)
+    return type(value) if is_refitted else value
 
 
 def _is_repeatable(step: Any) -> bool:
@@ -77,16 +86,15 @@ def next_key(key: str, step: Any) -> str:
             name: _describe(value) for name, value in step.get_params().items() if name != "n_jobs"
         }
         try:
-            return joblib.hash((key, type(step), params), "sha1")
+            return joblib.hash((key, _describe(step), params), "sha1")
         except pickle.PicklingError:
             pass
     return _ONE_OFF + uuid.uuid4().hex
 
 
 def _fit(key: Any, step: Any, views: MultiView) -> Any:
-    return step.fit(
-        views if isinstance(step, MetaStep) else _side_by_side(views[views._sample_rows()])
-    )
+    X = views if isinstance(step, MetaStep) else _side_by_side(views[views._sample_rows()])
+    return step.fit(X, None)
 
 
 def _count_bytes(step: Any) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from skmeta.embedding import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
-from skmeta.meta._names import position_of
+from skmeta.meta._names import by_position
 
 Languages = Sequence[str] | Mapping[Any, str] | None
 
@@ -50,8 +50,8 @@ def check_languages(languages: Languages, names: Sequence[str]) -> list[str] | N
     """Return the language of each source."""
     if languages is None:
         return None
-    if isinstance(languages, Mapping):
-        given = {position_of(key, names, "languages"): code for key, code in languages.items()}
+    if hasattr(languages, "items"):
+        given = by_position(languages, names, "languages")
     else:
         given = dict(enumerate(languages)) if np.ndim(languages) == 1 else {}
     codes = [given.get(position, "") for position in range(len(names))]

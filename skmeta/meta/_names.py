@@ -58,11 +58,21 @@ def position_of(key: ViewKey, names: Sequence[str], parameter: str) -> int:
     )
 
 
+def by_position(values: Any, names: Sequence[str], parameter: str) -> dict[int, Any]:
+    """Return the values of a mapping or a pandas Series, by the positions of their views."""
+    found = {}
+    for key, value in values.items():
+        if (position := position_of(key, names, parameter)) in found:
+            raise ValueError(f"{parameter} names the view {names[position]!r} twice. Keep one.")
+        found[position] = value
+    return found
+
+
 def view_weights(weights: ViewWeights, names: Sequence[str]) -> np.ndarray:
     """Return one weight for each view; those that a mapping leaves out weigh 1."""
     if weights is None:
         weights = {}
-    elif not isinstance(weights, Mapping):
+    elif not hasattr(weights, "items"):
         if np.ndim(weights) != 1 or len(weights) != len(names):
             raise ValueError(
                 f"weights must be a mapping, or one number for each of {list(names)}; "
@@ -70,9 +80,9 @@ def view_weights(weights: ViewWeights, names: Sequence[str]) -> np.ndarray:
             )
         weights = dict(enumerate(weights))
     resolved = np.ones(len(names))
-    for key, weight in weights.items():
-        check_number(f"weights[{key!r}]", weight)
-        resolved[position_of(key, names, "weights")] = weight
+    for position, weight in by_position(weights, names, "weights").items():
+        check_number(f"weights[{names[position]!r}]", weight)
+        resolved[position] = weight
     if not resolved.any():
         raise ValueError("All weights are zero. Give at least one view a positive weight.")
     return resolved

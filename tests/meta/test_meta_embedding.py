@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -12,9 +13,9 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.random_projection import GaussianRandomProjection
 
 from skmeta import (
@@ -22,6 +23,7 @@ from skmeta import (
     Embedding,
     MetaAverager,
     MetaEmbedding,
+    Whitener,
     WordPooler,
     clear_cache,
     make_meta_pipeline,
@@ -75,6 +77,22 @@ def test_parallel_search_gives_the_scores_of_a_search_without_cache(paths, corpu
     assert shared_cache.n_bytes == 0
     assert_allclose(cached, uncached, rtol=1e-6)
     assert len(set(uncached)) == 8
+
+
+@pytest.mark.parametrize("key", ["pool__embedding", "pool__embedding__sources"])
+def test_a_search_can_choose_among_loaded_tables(key, sources, corpus):
+    a, b, c = sources.values()
+    candidates = [[a, b], [b, c]] if key.endswith("sources") else [MetaEmbedding([a, b]), b]
+    model = make_search(sources).estimator
+    search = GridSearchCV(model, {key: candidates}, cv=2, scoring="neg_log_loss").fit(*corpus)
+    assert list(search.cv_results_[f"param_{key}"]) == candidates
+    expected = [
+        cross_val_score(
+            clone(model).set_params(**{key: one}), *corpus, cv=2, scoring="neg_log_loss"
+        )
+        for one in candidates
+    ]
+    assert_allclose(search.cv_results_["mean_test_score"], np.mean(expected, axis=1))
 
 
 def test_search_computes_each_used_word_once_for_each_setting(paths, corpus, monkeypatch):
@@ -132,9 +150,43 @@ def test_unseeded_steps_and_functions_bypass_the_cache(sources):
     )
 
 
-def test_memory_keeps_fitted_steps_on_disk(sources, tmp_path, monkeypatch):
+def test_frozen_steps_are_told_apart_by_what_they_learned(sources):
+    words = sources["a"].words
+    plain = MetaEmbedding(sources, make_pipeline(MetaAverager())).fit().transform(words)
+    for factor in 1, 9:
+        scaler = StandardScaler().fit(factor * plain)
+        meta = MetaEmbedding(sources, make_pipeline(MetaAverager(), FrozenEstimator(scaler)))
+        assert_allclose(meta.fit().transform(words), scaler.transform(plain), atol=1e-6)
+
+
+def test_a_step_that_returns_nan_is_named(sources):
+    step = FunctionTransformer(lambda x: np.where(x > 0, x, np.nan))
+    with pytest.raises(ValueError, match="FunctionTransformer returned NaN"):
+        MetaEmbedding(sources, make_pipeline(MetaAverager(), step)).fit().to_embedding()
+
+
+def test_a_series_gives_weights_by_name(sources):
+    weights = pytest.importorskip("pandas").Series({"c": 4, "a": 2, "b": 3})
+    meta = MetaEmbedding(sources, make_pipeline(MetaAverager()), weights=weights).fit()
+    assert_array_equal(meta.pipeline_[0].weights_, [2, 3, 4])
+
+
+def test_numpy_booleans_are_booleans():
+    unit = MetaAverager(renormalize=np.True_).fit_transform([[3, 4]])
+    assert_allclose(unit, [[0.6, 0.8]])
+
+
+def test_a_step_given_an_unfinished_embedding_says_what_to_pass(sources):
+    with pytest.raises(TypeError, match=r"Pass X\.fit\(\)\.to_embedding\(\)"):
+        Whitener().fit(MetaEmbedding(sources))
+    with pytest.raises(TypeError, match=r"Pass load_embedding\(X\)"):
+        Whitener().fit("glove.vec")
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_memory_keeps_fitted_steps_on_disk(kind, sources, tmp_path, monkeypatch):
     fits = spy(monkeypatch, CenterNormalize, "_fit")
-    first = MetaEmbedding(sources, "average", memory=str(tmp_path)).fit()
+    first = MetaEmbedding(sources, "average", memory=kind(tmp_path)).fit()
     clear_cache()
     assert_array_equal(clone(first).fit().to_embedding().vectors, first.to_embedding().vectors)
     assert len(fits) == 1
@@ -217,6 +269,7 @@ def test_to_embedding_of_some_words(sources):
         ({"sources": "one.vec"}, TypeError, "Put a single one in a list"),
         ({"method": "best"}, ValueError, "got 'best'"),
         ({"weights": {"z": 1}}, ValueError, "weights names the view 'z'"),
+        ({"weights": {"absent": 1, 0: 2}}, ValueError, "'absent' twice"),
         ({"n_components": 0}, ValueError, "n_components must be"),
         ({"method": make_pipeline(CenterNormalize()), "weights": [1, 2]}, ValueError, "combines"),
     ],
