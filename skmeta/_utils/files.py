@@ -11,9 +11,14 @@ from typing import BinaryIO
 PathLike = str | os.PathLike[str]
 
 
+def expand_home(path: PathLike) -> Path:
+    """Return the path with ``~`` expanded; a name such as ``~old.vec`` stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for those)
+
+
 def cache_home() -> Path:
     """Return the folder for downloads: ``SKMETA_CACHE``, or ``~/.cache/skmeta``."""
-    return Path(os.environ.get("SKMETA_CACHE") or "~/.cache/skmeta").expanduser()
+    return expand_home(os.environ.get("SKMETA_CACHE") or "~/.cache/skmeta")
 
 
 def _temporary_name(target: Path) -> Path:
@@ -22,7 +27,7 @@ def _temporary_name(target: Path) -> Path:
 
 def check_writable(path: PathLike) -> Path:
     """Raise now if writing ``path`` would fail later; return the file that it names."""
-    target = Path(path).expanduser().resolve()
+    target = expand_home(path).resolve()
     if target.is_dir():
         raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file in it.")
     if target.exists() and not target.is_file():

@@ -1,9 +1,11 @@
 """Flags and output that several commands share."""
 
 import argparse
+import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
+
+from skmeta._utils.files import expand_home
 
 SOURCE_HELP = "a vector file, hf:ORG/MODEL, spacy:NAME or a name from the catalogue"
 OUTPUT_HELP = "the file to write: .safetensors (native), .vec or .txt (text), or .bin (binary)"
@@ -14,9 +16,24 @@ _READ_OPTIONS = (
     "prefix",
     "member",
     "encoding",
+    "header",
     "on_bad_rows",
     "on_long_rows",
 )
+_KEYWORD = re.compile(
+    rf"(?<= )({'|'.join(_READ_OPTIONS)}|format|replace_whitespace)=(True|False|(?='))?"
+)
+
+
+def _as_flag(keyword: re.Match[str]) -> str:
+    name, value = keyword.groups()
+    flag = f"--{'no-' if value == 'False' else ''}{name.replace('_', '-')}"
+    return f"{flag} " if value == "" else flag
+
+
+def with_flags(message: str) -> str:
+    """Put the flags in the place of the keyword arguments that a message advises."""
+    return _KEYWORD.sub(_as_flag, message)
 
 
 def positive_integer(text: str) -> int:
@@ -35,6 +52,11 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     add("--prefix", help="keep only the words with this prefix, such as /c/en/, and strip it")
     add("--member", metavar="NAME", help="the file to read in an archive that has several")
     add("--encoding", help="the words' encoding, if it is not UTF-8")
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether a text file's first line is a header, if its content does not tell",
+    )
     add("--on-bad-rows", choices=("error", "skip"), default="error", help="for malformed rows")
     add(
         "--on-long-rows",
@@ -76,13 +98,13 @@ def check_output(arguments: argparse.Namespace, sources: Sequence[str]) -> None:
 def is_same_file(first: str, second: str) -> bool:
     """Whether both texts name one existing file."""
     try:
-        return Path(first).expanduser().samefile(Path(second).expanduser())
+        return expand_home(first).samefile(expand_home(second))
     except OSError:
         return False
 
 
 def _is_native_file(source: str) -> bool:
-    path = Path(source).expanduser()
+    path = expand_home(source)
     if not path.is_file():
         return False
     with path.open("rb") as file:

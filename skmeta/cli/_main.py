@@ -6,11 +6,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 import skmeta
 from skmeta.cli import _build, _convert, _demo, _evaluate, _info, _neighbors
-from skmeta.cli._common import printable
+from skmeta.cli._common import printable, with_flags
 
 _COMMANDS = {
     "build": (_build, "merge several embeddings into one file"),
@@ -26,8 +27,12 @@ def _report(kind: str, message: object) -> None:
     print(f"skmeta: {kind}: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
 
 
-def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
-    _report("warning", message)
+def _relay(kind: str, command: str, message: object, *details: Any) -> None:
+    """Report a message of the library's, with its advice in the terms of the command line."""
+    text = with_flags(str(message))
+    if command == "evaluate" and text != str(message):
+        text += " That is a flag of skmeta convert: run it on the source first."
+    _report(kind, text)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,18 +49,27 @@ def _make_parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would break when a flag is added.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(command=name, parser=command, run=module.run)
     return parser
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _make_parser()
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and argv[0] == arguments.command:
+        # Only a command's own parser takes sources on both sides of a flag.
+        return arguments.parser.parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
-    arguments = _make_parser().parse_args(argv)
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_relay, "warning", arguments.command)
             arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -69,6 +83,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         _report("error", "out of memory. Use --max-words, or convert the sources to .safetensors.")
         return 1
     except (ValueError, OSError, ImportError) as error:
-        _report("error", error)
+        _relay("error", arguments.command, error)
         return 1
     return 0

@@ -1,13 +1,12 @@
 """Between files and tables."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 from skmeta._utils.validation import check_option
 from skmeta.embedding._table import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
@@ -60,7 +59,7 @@ def read_embedding(
     embedding = Embedding._from_table(table)
     if mmap:
         selection["frequency_ordered"] = frequency_ordered
-        embedding._origin = (str(Path(path).expanduser().absolute()), selection)
+        embedding._origin = (str(expand_home(path).absolute()), selection)
     return embedding
 
 

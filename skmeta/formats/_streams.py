@@ -11,12 +11,12 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 from skmeta.formats._errors import VectorFileError, damaged, truncated
 
 CHUNK_BYTES = 2 * 2**20
@@ -236,7 +236,7 @@ def _complete_name(archive: str, member: str, names: list[str]) -> str:
 
 
 def _open_file(path: PathLike, stack: ExitStack) -> Stream:
-    location = Path(path).expanduser()
+    location = expand_home(path)
     if location.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file of vectors in it.")
     file = stack.enter_context(location.open("rb"))
@@ -261,7 +261,7 @@ def open_stream(
         names: list[str] = []
         found = None if member is None else _find_member(stream, stack, member, names)
         if found is None:
-            if not Path(path).expanduser().is_file():
+            if not expand_home(path).is_file():
                 raise VectorFileError(f"{path} is an archive in a pipe. Pass the full member=.")
             if member is None:
                 member = _choose_member(stream, stack, is_candidate)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy.typing import DTypeLike
 
 from skmeta._utils.cache import shared_cache
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 from skmeta.embedding import Embedding
 from skmeta.sources import _catalogue, _hub, _spacy
 from skmeta.sources._repository import Folder, Repository, open_repository
@@ -62,7 +62,7 @@ def _in_repository(repository: Repository, member: str | None) -> VectorFile | M
 
 
 def _named_repository(scheme: str, name: str) -> Repository:
-    if name and (folder := Path(name).expanduser()).is_dir():
+    if name and (folder := expand_home(name)).is_dir():
         return Folder(folder)
     if scheme == "spacy":
         return Folder(_spacy.installed_model(name), f"spacy:{name}")
@@ -76,7 +76,7 @@ def _not_found(source: PathLike) -> FileNotFoundError:
         mend = "Download the file, and pass its path."
     elif similar := difflib.get_close_matches(name.lower(), _catalogue.CATALOGUE, cutoff=0.7):
         mend = f"The catalogue has {', '.join(map(repr, similar))}."
-    elif name.count("/") == 1 and not Path(name).parent.expanduser().exists():
+    elif name.count("/") == 1 and not expand_home(name).parent.exists():
         mend = f"For a model on the Hugging Face Hub, write 'hf:{name}'."
     else:
         mend = "Pass a path, 'hf:ORG/MODEL', 'spacy:NAME' or a name in skmeta.sources.CATALOGUE."
@@ -87,7 +87,7 @@ def locate(source: PathLike, member: str | None) -> VectorFile | ModelFiles:
     """Find the files of a source, downloading them if need be. A local file hides a name."""
     if not os.fspath(source):
         raise _not_found(source)
-    path = Path(source).expanduser()
+    path = expand_home(source)
     if isinstance(source, str) and not os.path.isfile(path):  # noqa: PTH113 (never raises)
         scheme, colon, name = source.partition(":")
         if colon and scheme in ("hf", "spacy"):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 
 _PARTS_OF_SPEECH = {"data.noun": "n", "data.verb": "v", "data.adj": "a", "data.adv": "r"}
 _USUAL_FOLDER = "/usr/share/wordnet"
@@ -15,7 +15,7 @@ _SYNSET = re.compile(r"\d{8} \d\d [nvasr] [0-9a-fA-F]{2} ")
 
 
 def _find_database(folder: PathLike | None) -> Path:
-    path = Path(folder or os.environ.get("WNSEARCHDIR") or _USUAL_FOLDER).expanduser()
+    path = expand_home(folder or os.environ.get("WNSEARCHDIR") or _USUAL_FOLDER)
     if (path / "dict").is_dir():
         path /= "dict"
     if missing := [name for name in _PARTS_OF_SPEECH if not (path / name).is_file()]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skmeta._utils.cache import byte_limit, shared_cache
+from skmeta._utils.files import expand_home
 
 _BYTES_PER_ENTRY = 200  # the key, the tuple and the dict's slot
 _KEYS_PER_QUERY = 500
@@ -34,7 +35,7 @@ def folder_of(memory: Any) -> Path | None:
     location = getattr(memory, "location", memory)
     if not isinstance(location, str | os.PathLike | None):
         raise ValueError(f"memory must be None, a folder or a joblib.Memory; got {memory!r}.")
-    return None if location is None else Path(location).expanduser() / "skmeta-encoded"
+    return None if location is None else expand_home(location) / "skmeta-encoded"
 
 
 class _InMemory(dict[bytes, Encoded]):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skmeta._utils.cache import shared_cache
+from skmeta._utils.files import expand_home
 from skmeta._utils.strings import EMPTY
 from skmeta._utils.tables import WHITESPACE, Row, find_separator, read_text, split_rows
 from skmeta.embedding._base import WordVectors
@@ -90,7 +91,7 @@ def estimate_frequencies(
 def _counts_of(source: Any) -> tuple[list[str], np.ndarray]:
     if hasattr(source, "items"):
         return _check_counts(source.items(), "word_frequencies")
-    path = Path(source).expanduser()
+    path = expand_home(source)
     if not path.is_file():
         raise FileNotFoundError(
             f"word_frequencies is {str(source)!r}, which is neither 'rank', 'texts' nor a file."

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.download import download
-from skmeta._utils.files import PathLike, cache_home
+from skmeta._utils.files import PathLike, cache_home, expand_home
 from skmeta._utils.optional import import_extra
 from skmeta.sources._locate import file_version
 from skmeta.text._neural import Item, Network, NeuralEncoder, choose_device, shared_network
@@ -116,7 +116,7 @@ def _local_file(name: str, path: Any, published: str) -> Path:
         return download(f"{PUBLISHED_AT}/{published}", cache_home() / "downloads" / published)
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"{name} must be the path of {published} or None; got {path!r:.60}.")
-    if not (file := Path(path).expanduser()).is_file():
+    if not (file := expand_home(path)).is_file():
         raise FileNotFoundError(
             f"There is no file {path}. Pass the path of {published} as {name}, or None to "
             "download it."

@@ -8,13 +8,13 @@ import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.cache import shared_cache
+from skmeta._utils.files import expand_home
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer
@@ -95,7 +95,7 @@ def locate_model(model_name: Any) -> tuple[str, str | None, Hashable]:
             f"{model_name!r:.60}. Save a loaded model with save_pretrained, and pass its folder."
         )
     name = os.fspath(model_name).removeprefix("hf:")
-    folder = Path(name).expanduser()
+    folder = expand_home(name)
     if folder.is_dir():
         files = sorted(file for place in ("*", "*/*") for file in folder.glob(place))
         return str(folder), None, tuple(file_version(file) for file in files if file.is_file())

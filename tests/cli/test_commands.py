@@ -69,6 +69,9 @@ def test_build(command, sources, capsys):
         ("convert odd.safetensors m.bin", "new york"),
         ("neighbors odd.safetensors W1", "It has 'w1'"),
         ("info gone.vec", "gone.vec"),
+        ("info ~gone.vec", "no file or folder '~gone.vec'"),
+        ("convert odd.safetensors m.vec", "pass --replace-whitespace '_'."),
+        ("convert a.vec m.doc", "pass --format."),
     ],
 )
 def test_a_mistake_gets_one_line_before_any_merging(command, message, capsys, monkeypatch):
@@ -78,6 +81,41 @@ def test_a_mistake_gets_one_line_before_any_merging(command, message, capsys, mo
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert sorted(Path().iterdir()) == before
+
+
+def test_advice_names_flags_that_work(capsys):
+    Path("rows.vec").write_text("a 1 2\nb 3 4\nc 5\n")
+    Path("pairs.csv").write_text("a,b,1\nb,a,2\na,a,3\n")
+    assert main(["info", "rows.vec"]) == 1
+    assert capsys.readouterr().err.endswith("pass --on-bad-rows 'skip'.\n")
+    assert main(["evaluate", "rows.vec", "--similarity", "pairs.csv"]) == 1
+    assert "'skip'. That is a flag of skmeta convert" in capsys.readouterr().err
+    assert main(["convert", "rows.vec", "m.vec", "--on-bad-rows", "skip"]) == 0
+    assert list(load_embedding("m.vec").words) == ["a", "b"]
+
+
+@pytest.mark.parametrize(("flag", "words"), [("--header", "ab"), ("--no-header", "2ab")])
+def test_a_flag_settles_whether_there_is_a_header(flag, words):
+    Path("narrow.vec").write_text("2 1\na 5\nb 6\n")
+    assert main(["convert", "narrow.vec", "m.safetensors", flag]) == 0
+    assert list(load_embedding("m.safetensors").words) == list(words)
+
+
+def test_sources_may_stand_on_both_sides_of_a_flag(sources):
+    assert main(["build", "a.vec", "-o", "m.vec", "b.bin"]) == 0
+    expected = MetaEmbedding([sources["a"], sources["b"]]).fit().to_embedding()
+    assert_array_equal(load_embedding("m.vec").vectors, expected.vectors)
+
+
+def test_a_tilde_may_begin_a_name(sources):
+    assert main(["convert", "a.vec", "~copy.vec"]) == main(["info", "~copy.vec"]) == 0
+    assert_array_equal(load_embedding("~copy.vec").vectors, sources["a"].vectors)
+
+
+def test_an_unknown_flag_points_to_the_commands_help(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["evaluate", "a.vec", "--tasks"])
+    assert "See skmeta evaluate --help" in capsys.readouterr().err
 
 
 def test_a_bad_flag_gets_one_line(capsys):
