@@ -5,6 +5,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.fft import dct
 from scipy.linalg import block_diag
 
 from skmeta._utils.validation import check_integer, check_number
@@ -76,7 +77,7 @@ class MetaConsensus(Combiner):
        root of how well it predicts the others, so one of noise falls off the last axes.
     3. A row's missing view is the mean of its other views' predictions, weighted by their R².
     4. The weighted views are set side by side, and projected on their first principal axes.
-       Rows are then scaled to unit length.
+       Rows are then scaled to unit length, and rotated so that no column stands out.
 
     It learns from at most 50,000 frequent rows for each view and pair. If rows are words in order
     of frequency, they count by Zipf's law, as they would in running text.
@@ -155,6 +156,9 @@ class MetaConsensus(Combiner):
         variances, axes = principal_axes(scaling.T @ (joint + joint.T) @ scaling)
         kept = slice(self.n_components or max(views.widths))
         projection = scaling @ axes[:, kept] * whitening_scales(variances[kept], self.whitening)
+        # A fixed rotation keeps every cosine, and spreads the variance over all columns. On the
+        # axes themselves, a scaler later on would whiten fully, and blow up the noisiest ones.
+        projection = dct(projection, type=4, axis=1, norm="ortho")
         parts = np.split(projection, np.cumsum(views.widths)[:-1])
         # What each view contributes for itself, and in place of each other view.
         self._projections = [

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import normalize
 
 from skmeta import Embedding, MetaConsensus, MetaEmbedding, MultiView, make_meta_pipeline
 from tests.sample_sources import cosines, make_sources
@@ -11,7 +10,13 @@ from tests.sample_sources import cosines, make_sources
 def test_one_view_without_whitening_is_pca():
     array = make_sources()["b"].vectors
     combined = MetaConsensus(4, view_whitening=0, whitening=0).fit_transform(array)
-    assert_allclose(np.abs(combined), np.abs(normalize(PCA(4).fit_transform(array))), atol=1e-4)
+    assert_allclose(combined @ combined.T, cosines(PCA(4).fit_transform(array)), atol=1e-4)
+
+
+def test_columns_share_the_variance_so_that_a_scaler_does_not_whiten():
+    array = np.random.default_rng(0).normal(size=(5000, 64)) / np.arange(1, 65) ** 0.5
+    variances = MetaConsensus(view_whitening=0, whitening=0).fit_transform(array).var(axis=0)
+    assert np.quantile(variances, 0.9) < 1.5 * np.quantile(variances, 0.1)
 
 
 def test_r2_is_the_share_of_variance_that_a_view_explains():
