@@ -4,13 +4,12 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 from skmeta._utils.validation import check_integer
 from skmeta.datasets._benchmark import Benchmark, Rows, from_splits
 from skmeta.datasets._folder import read_lines
@@ -84,7 +83,7 @@ def load_documents(path: PathLike) -> dict[str, Document]:
     >>> load_documents("fi_tdt-ud-test.conllu")["b104"][0][0]  # doctest: +SKIP
     'Taas teatteriin'
     """
-    path = Path(path).expanduser()
+    path = expand_home(path)
     suffixes = {suffix.lower() for suffix in path.suffixes}
     if not suffixes & {".conllu", ".vrt"}:
         raise ValueError(f"Cannot tell the format of {path}: its name must end in .conllu or .vrt.")

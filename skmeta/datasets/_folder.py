@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from skmeta._utils.download import download
-from skmeta._utils.files import PathLike, atomic_write, cache_home
+from skmeta._utils.files import PathLike, atomic_write, cache_home, expand_home
 
 # The origins in _files.tsv are "owner/repository/commit/path" below this address.
 PINNED_HOST = "https://raw.githubusercontent.com/"
@@ -48,7 +48,7 @@ class DataFolder:
     def at(cls, data_home: PathLike | None, download_if_missing: bool = True) -> "DataFolder":
         """Return ``data_home``, or else the folder in ``SKMETA_DATA``, or else the cache."""
         root = data_home or os.environ.get("SKMETA_DATA") or cache_home() / "data"
-        return cls(Path(root).expanduser(), download_if_missing)
+        return cls(expand_home(root), download_if_missing)
 
     def pinned(self, name: str) -> Path:
         """Return a file whose contents are known, having checked them."""

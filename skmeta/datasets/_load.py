@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from skmeta._utils.files import PathLike
+from skmeta._utils.files import PathLike, expand_home
 from skmeta._utils.tables import (
     WHITESPACE,
     Row,
@@ -269,7 +269,7 @@ def load_benchmark(
     for split, file in files.items():
         try:
             parts[split], groups, account = _read(
-                Path(file).expanduser(), kind, columns, header, separator, encoding
+                expand_home(file), kind, columns, header, separator, encoding
             )
         except ValueError as error:
             raise ValueError(f"Cannot read {file}: {error}") from None

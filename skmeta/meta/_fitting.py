@@ -5,8 +5,8 @@ import os
 import pickle
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import joblib
@@ -17,6 +17,7 @@ from sklearn.frozen import FrozenEstimator
 
 import skmeta
 from skmeta._utils.cache import shared_cache
+from skmeta._utils.files import expand_home
 from skmeta.meta._base import MetaStep, merged_view
 from skmeta.meta._multiview import MultiView
 
@@ -55,9 +56,12 @@ def apply_steps(steps: Iterable[Any], views: MultiView) -> MultiView:
 
 def _describe(value: Any) -> Any:
     """Return what identifies a parameter: for a file, also its size and time."""
-    if isinstance(value, os.PathLike | str) and os.path.isfile(value):  # noqa: PTH113 (never raises)
-        status = Path(value).stat()
-        return str(Path(value).resolve()), status.st_size, status.st_mtime_ns
+    if isinstance(value, os.PathLike | str):
+        # A parameter's text need not be a possible name.
+        with suppress(OSError, ValueError):
+            if (path := expand_home(value)).is_file():
+                status = path.stat()
+                return str(path.resolve()), status.st_size, status.st_mtime_ns
     # A frozen estimator is known by what it has learned, and any other by its parameters.
     is_refitted = isinstance(value, BaseEstimator) and not isinstance(value, FrozenEstimator)
     return type(value) if is_refitted else value

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from skmeta._utils.files import expand_home
 from skmeta._utils.tables import WHITESPACE, find_separator, read_text, split_rows
 
 WordPairs = tuple[list[str], list[str]]
@@ -56,7 +57,7 @@ def _read_rows(path: Path) -> list[list[str]]:
 def _entries(value: Any, parameter: str) -> Iterable[Any]:
     if isinstance(value, str | os.PathLike):
         try:
-            return _read_rows(Path(value))
+            return _read_rows(expand_home(value))
         except ValueError as error:
             # There is no encoding to pass here.
             reason = re.sub(r"(, or|\. If it is text,) pass (its )?encoding.*", ".", str(error))

@@ -46,11 +46,14 @@ def test_each_view_uses_only_the_neighbors_that_it_has():
     assert_array_equal([found[word] for word in WORDS], [2, np.nan, 0, np.nan, 1, np.nan])
 
 
-def test_follows_the_combiner_and_notices_a_changed_file(tmp_path):
+@pytest.mark.parametrize("from_home", [False, True])
+def test_follows_the_combiner_and_notices_a_changed_file(from_home, tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
     sources = [EMBEDDING, Embedding(WORDS[:5], np.random.default_rng(1).normal(size=(5, 3)))]
     plain = MetaEmbedding(sources, "average").fit().to_embedding()
     method, path = make_meta_pipeline("average"), tmp_path / "lexicon.txt"
-    method.steps.append(("retrofit", Retrofitter(path)))
+    method.steps.append(("retrofit", Retrofitter("~/lexicon.txt" if from_home else path)))
     for text, lexicon in [(TEXT, LEXICON), ("cat bar", {"cat": "bar"})]:
         path.write_text(text, "utf-8")
         meta = pickle.loads(pickle.dumps(MetaEmbedding(sources, method).fit()))
