@@ -74,7 +74,7 @@ class MetaEmbedding(
         tag, as in ``"en/cat"``. The method then needs a dictionary; see :doc:`/languages`.
     handle_unknown : {"error", "zero", "mean"}, default="error"
         What a word that no source knows gets: a ``KeyError``, zeros, or the mean vector, for
-        which the whole union is computed once.
+        which the whole union is computed once. Poolers skip such words whatever this says.
     n_jobs : int, default=None
         The number of threads. None is every core that this process may use.
     random_state : int or RandomState, default=None
@@ -247,6 +247,8 @@ class MetaEmbedding(
         words: Iterable[str] | None = None,
         *,
         path: PathLike | None = None,
+        format: str | None = None,
+        replace_whitespace: str | None = None,
         scheduler: Any = None,
     ) -> Embedding | None:
         """Compute a finished table, in memory or streamed to a file.
@@ -258,6 +260,8 @@ class MetaEmbedding(
         path : str or path-like, default=None
             A file to write, with the suffixes of :meth:`Embedding.save`. Finished blocks of the
             union wait in the folder ``PATH.partial``, so calling again resumes a killed build.
+        format, replace_whitespace : str, default=None
+            How to write ``path``, as in :meth:`Embedding.save`.
         scheduler : str or distributed.Client, default=None
             A Dask cluster on which to compute the union's blocks for ``path``.
 
@@ -272,6 +276,9 @@ class MetaEmbedding(
             raise ValueError(
                 "scheduler builds the whole union into a file. Pass path, and no words."
             )
+        options = {"format": format, "replace_whitespace": replace_whitespace}
+        if path is None and (format is not None or replace_whitespace is not None):
+            raise ValueError("format and replace_whitespace apply to a file. Pass path too.")
         table = self._table
         if words is not None:
             words = list(dict.fromkeys(as_word_list(words)))
@@ -281,15 +288,15 @@ class MetaEmbedding(
             )
             if path is None:
                 return embedding
-            embedding.save(path)
+            embedding.save(path, **options)
         elif path is None:
             with progress_bar(len(table), "Merging") as bar:
                 vectors = table.compute(np.arange(len(table)), bar)
             return Embedding._wrap(table.words, vectors, frequency_ordered=table.frequency_ordered)
         else:
             with connect(scheduler) as client:
-                write_table(table, path, client=client)
-        return open_if_native(path)
+                write_table(table, path, client=client, **options)
+        return open_if_native(path, format)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -129,6 +129,7 @@ def write_table(table: MetaTable, path: PathLike, *, client: Any = None, **optio
     shutil.rmtree(checkpoints.folder)
 
 
-def open_if_native(path: PathLike) -> Embedding | None:
+def open_if_native(path: PathLike, format: str | None) -> Embedding | None:
     """Return the file memory-mapped if its format allows, and None otherwise."""
-    return read_embedding(path, mmap=True) if Path(path).suffix.lower() == ".safetensors" else None
+    is_native = format == "native" if format else Path(path).suffix.lower() == ".safetensors"
+    return read_embedding(path, mmap=True) if is_native else None

@@ -26,6 +26,7 @@ from skmeta import (
     Whitener,
     WordPooler,
     clear_cache,
+    load_embedding,
     make_meta_pipeline,
 )
 from skmeta._utils.cache import shared_cache
@@ -253,6 +254,18 @@ def test_n_components_and_feature_names(sources, method):
     meta = MetaEmbedding(sources, method, n_components=2).fit()
     assert meta.transform(sources["a"].words[:3]).shape == (3, 2)
     assert list(meta.get_feature_names_out()) == ["metaembedding0", "metaembedding1"]
+
+
+@pytest.mark.parametrize("words", [None, ["new york", "cat"]])
+def test_to_embedding_takes_the_options_that_its_errors_advise(words, tmp_path):
+    meta = MetaEmbedding([Embedding(["new york", "cat"], [[1, 2], [4, 3]])], "average").fit()
+    expected = meta.to_embedding().vectors
+    assert meta.to_embedding(words, path=tmp_path / "m.vec", replace_whitespace="_") is None
+    assert_array_equal(load_embedding(tmp_path / "m.vec").lookup(["new_york", "cat"]), expected)
+    native = meta.to_embedding(words, path=tmp_path / "m", format="native")
+    assert_array_equal(native.lookup(["new york", "cat"]), expected)
+    with pytest.raises(ValueError, match="Pass path too"):
+        meta.to_embedding(words, replace_whitespace="_")
 
 
 def test_to_embedding_of_some_words(sources):
