@@ -62,11 +62,11 @@ def test_names_and_signatures_are_as_pinned():
     assert list(describe_api()) == PINNED.read_text(encoding="utf-8").splitlines()
 
 
-@pytest.mark.parametrize(("name", "item"), public_objects(), ids=dict(public_objects()))
+@pytest.mark.parametrize(("name", "item"), list(public_objects()), ids=dict(public_objects()))
 def test_everything_public_is_in_the_manual(name, item):
     manual = Path(__file__).parents[1].joinpath("doc", "api.rst").read_text(encoding="utf-8")
     assert re.search(rf"\b{name.rpartition('.')[2]}\b", manual)
-    assert item.__doc__
+    assert item.__doc__ or not callable(item)  # a constant cannot carry a docstring
 
 
 if __name__ == "__main__":
