@@ -32,3 +32,12 @@ sphinx_gallery_conf = {
     "download_all_examples": False,
     "write_computation_times": False,
 }
+
+
+def skip_inherited(app, what, name, member, skip, options):
+    """Leave the methods that scikit-learn defines, and their links, to its own manual."""
+    return True if (getattr(member, "__module__", "") or "").startswith("sklearn") else None
+
+
+def setup(app):
+    app.connect("autodoc-skip-member", skip_inherited)

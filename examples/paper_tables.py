@@ -79,8 +79,8 @@ def table_4(paths):
 
 
 def table_6(paths):
-    candidates = read(paths) | {"average": MetaEmbedding(read(paths), "average")}
-    show(evaluate_sentences(candidates, suite="glue"), baseline="average")
+    merged = {name: MetaEmbedding(read(paths), name) for name in ("average", "recommended-1")}
+    show(evaluate_sentences(read(paths) | merged, suite="glue"), baseline=paths[0].stem)
 
 
 # %%

@@ -69,7 +69,7 @@ def evaluate_pairwise(
 
 def evaluate_ablations(
     sources: Any,
-    method: Any = "recommended",
+    method: Any = "average",
     *,
     evaluator: Evaluator = evaluate_words,
     **options: Any,
@@ -80,9 +80,8 @@ def evaluate_ablations(
     ----------
     sources : list of embeddings, or mapping from names to embeddings
         Two or more sources, as for :class:`~skmeta.MetaEmbedding`.
-    method : str or Pipeline, default="recommended"
-        The steps. The one named "combine", or else the last, is never left out. The paper's
-        method is "average".
+    method : str or Pipeline, default="average"
+        The steps. The one named "combine", or else the last, is never left out.
     evaluator : callable, default=evaluate_words
         :func:`evaluate_words` or :func:`evaluate_sentences`.
     **options : dict

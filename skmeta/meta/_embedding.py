@@ -220,7 +220,7 @@ class MetaEmbedding(
 
         Returns
         -------
-        vectors : ndarray of shape (n_words, n_features_out_)
+        vectors : ndarray of shape (n_words, n_features_out)
             In float32.
         """
         check_is_fitted(self)

@@ -51,9 +51,9 @@ class MetaConcatenator(Combiner):
     ----------
     weights_ : ndarray of shape (n_views,)
         The weight of each view.
-    mean_ : ndarray of shape (n_features_in_,) or None
+    mean_ : ndarray of shape (n_features_in,) or None
         What is subtracted from the views, if components are taken.
-    projection_ : ndarray of shape (n_features_in_, n_features_out_) or None
+    projection_ : ndarray of shape (n_features_in, n_features_out) or None
         What they are then multiplied by, weights included.
     n_features_out_ : int
         The width of the result.
@@ -121,11 +121,11 @@ class MetaGCCA(Combiner):
     ----------
     weights_ : ndarray of shape (n_views,)
         The weight of each view.
-    mean_ : ndarray of shape (n_features_in_,)
+    mean_ : ndarray of shape (n_features_in,)
         What is subtracted from the views.
-    projection_ : ndarray of shape (n_features_in_, n_features_out_)
+    projection_ : ndarray of shape (n_features_in, n_features_out)
         What they are then multiplied by.
-    eigenvalues_ : ndarray of shape (n_features_out_,)
+    eigenvalues_ : ndarray of shape (n_features_out,)
         Each λ, which is the variance of that dimension, and at most the sum of the weights.
     n_features_out_ : int
         The width of the result.

@@ -74,7 +74,7 @@ class MetaLLE(Combiner):
         The weight of each view.
     landmarks_ : ndarray of shape (n_landmarks,)
         The fitted rows that are landmarks.
-    embedding_ : ndarray of shape (n_landmarks, n_features_out_)
+    embedding_ : ndarray of shape (n_landmarks, n_features_out)
         Their results: the eigenvectors, scaled so that the rows' mean squared length is 1.
     n_features_out_ : int
         The width of the result.

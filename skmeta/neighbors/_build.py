@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skmeta._utils.optional import import_extra
 from skmeta._utils.validation import check_option
 from skmeta.neighbors._base import NeighborIndex, as_matrix
 from skmeta.neighbors._brute import BruteIndex
@@ -15,6 +16,8 @@ _MIN_APPROXIMATE_VECTORS = 512
 def check_search(algorithm: str, device: str | None) -> None:
     """Raise unless the algorithm exists, and can run on the device."""
     check_option("algorithm", algorithm, ALGORITHMS)
+    if algorithm == "nndescent" and device is None:
+        import_extra("pynndescent", "nndescent", "algorithm='nndescent'")
     if device is not None:
         from skmeta.neighbors._torch import check_device
 
