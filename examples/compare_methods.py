@@ -25,7 +25,12 @@ from skmeta.datasets import fetch_word_benchmark, fetch_word_frequencies
 from skmeta.evaluation import evaluate_sentences, evaluate_words
 
 METHODS = ["recommended-1", "average", "concat", "svd", "gcca", "aaeme", "caeme", "daeme", "lle"]
-CONTROLS = ["first source", "first source, same steps", "recommended-1 with noise"]
+CONTROLS = [
+    "first source",
+    "first source, same steps",
+    "recommended-1 with noise",
+    "average by ivf",
+]
 
 # %%
 # Each build is one ``skmeta build`` on one thread. A small launcher reports its processor time and
@@ -49,7 +54,9 @@ def build(row, sources, path):
         sources = [*sources, path.with_name("noise.safetensors")]
         Embedding(words, np.random.default_rng(0).normal(size=(len(words), 300))).save(sources[-1])
     command = ["build", *sources, "--method", method, "--n-jobs", "1", "-o", path]
-    if row == "first source":
+    if row == "average by ivf":
+        command += ["--method", "average", "--algorithm", "ivf"]
+    elif row == "first source":
         command = ["convert", sources[0], path]
     output = subprocess.check_output([sys.executable, "-c", LAUNCHER, *command])
     return dict(zip(["CPU s", "GB"], map(float, output.split()), strict=True))

@@ -1,6 +1,7 @@
 """Neighbour search, on the vectors of the standard build."""
 
 import time
+from importlib.util import find_spec
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -8,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from skmeta import CenterNormalize
 from skmeta.neighbors import _vnni, build_index
 
-from .common import best_time, scaled, source
+from .common import SCALE, best_time, scaled, source
 from .generated import World
 
 K = 50
@@ -77,15 +78,42 @@ class Exact:
             _vnni.HAS_VNNI = has_vnni
 
 
+def _faiss_ivf(queries, donors):
+    n_lists = max(len(donors) // 128, 1)
+    recipe = f"IVF{n_lists},PQ{donors.shape[1] // 2}x4fs,RFlat"
+    return faiss_search(queries, donors, recipe, f"nprobe={max(n_lists // 6, 1)},k_factor_rf=4")
+
+
+APPROXIMATE = {
+    "ivf": lambda *data: search(*data, "ivf"),
+    "faiss IVF, fast scan, re-ranked": _faiss_ivf,
+    "nndescent": lambda *data: search(*data, "nndescent"),
+}
+
+
 class Approximate:
-    number, repeat, rounds, warmup_time = 1, 3, 1, 0
-    setup = Exact.setup
+    """With the time to build the index, and after a small search has compiled the code."""
 
-    def time_ivf(self):
-        search(*self.data, "ivf")
+    params = tuple(APPROXIMATE)
+    param_names = ("algorithm",)
 
-    def track_ivf_recall(self):
-        return recall(search(*self.data, "ivf"), *self.data)
+    def setup_cache(self):
+        data, results = queries_and_donors(), {}
+        for name, function in APPROXIMATE.items():
+            if name == "nndescent" and (SCALE < 1 or not find_spec("pynndescent")):
+                results[name] = np.nan, np.nan
+                continue
+            function(data[0][:99], data[1][:5000])
+            start = time.perf_counter()
+            found = function(*data)
+            results[name] = time.perf_counter() - start, recall(found, *data)
+        return results
+
+    def track_seconds(self, results, name):
+        return results[name][0]
+
+    def track_recall(self, results, name):
+        return results[name][1]
 
 
 def _ivf_seconds(n_donors):

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,15 @@ class _Checkpoints:
         with atomic_write(self._path(block)) as file:
             np.save(file, vectors)
 
+    def save_all(self, computed: Iterator[tuple[slice, np.ndarray]]) -> None:
+        """Save each block while the next is computed, so that no core waits for the disk."""
+        with ThreadPoolExecutor(1) as saver:
+            saving = saver.submit(lambda: None)
+            for block, vectors in computed:
+                saving.result()
+                saving = saver.submit(self.save, block, vectors)
+            saving.result()
+
     def load_all(self, blocks: list[slice]) -> Iterator[np.ndarray]:
         with progress_bar(blocks[-1].stop, "Writing") as bar:
             for block in blocks:
@@ -110,8 +120,7 @@ def write_table(table: MetaTable, path: PathLike, *, client: Any = None, **optio
             computed = (_compute_block(table, block, bar) for block in waiting)
         else:
             computed = _compute_on_cluster(table, waiting, client, bar)
-        for block, vectors in computed:
-            checkpoints.save(block, vectors)
+        checkpoints.save_all(computed)
 
     # Inside the folder, a half-written file that a kill leaves behind is cleared up with it.
     finished = checkpoints.folder / f"output{''.join(Path(path).suffixes[-2:])}"

@@ -120,6 +120,10 @@ class MetaTable(WordVectors):
     def _mean_vector(self) -> np.ndarray:
         return self._mean
 
+    def __dask_tokenize__(self) -> str:
+        # Dask would pickle every source twice to name the table.
+        return self.key
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_output"}
 

@@ -18,6 +18,8 @@ from skmeta.neighbors._vnni import PANEL_ROWS, TILE_QUERIES, lowest_bit, score_t
 MAX_WIDTH = 32_768
 # The instruction takes one operand unsigned, so the vectors' codes are stored plus this.
 _ZERO_POINT = 128
+# Larger than any number of panels, so that it shares no factor with one.
+_PRIME_STRIDE = 2_654_435_761
 
 
 @kernel(fastmath={"reassoc", "nnan", "nsz"})
@@ -94,7 +96,9 @@ def _scan(
         padded[at] = which[at]
     uppers = np.empty((TILE_QUERIES, PANEL_ROWS), np.float32)
     masks = np.empty(TILE_QUERIES, np.int64)
-    for panel in range(len(panels)):
+    # Rows are often sorted, by frequency. Striding over them finds a high floor sooner.
+    for turn in range(len(panels)):
+        panel = turn * _PRIME_STRIDE % len(panels)
         for first in range(0, len(which), TILE_QUERIES):
             if not score_tile(
                 panel,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skmeta._utils.compiled import kernel
+from skmeta._utils.compiled import kernel, prefetch_row
 from skmeta.neighbors._base import dot
 
 #: The most rows that a scanner may offer a query between two calls of ``make_room``.
@@ -17,6 +17,7 @@ MAX_OFFER = 64
 _NO_ENTRY = np.iinfo(np.int64).min
 _ROW_MASK = 0xFFFFFFFF
 _N_BISECTIONS = 10
+_LOOK_AHEAD = 2
 
 
 class Shortlist(NamedTuple):
@@ -112,7 +113,10 @@ def _replace_smallest(heap: np.ndarray, entry: int) -> None:
 def _settle(shortlist: Shortlist, query: int) -> None:
     """Score the query's candidates exactly, and move the good ones to its heap."""
     heap, vector = shortlist.best[query], shortlist.queries[query]
-    for row in shortlist.rows[query, : shortlist.size[query]]:
+    rows = shortlist.rows[query, : shortlist.size[query]]
+    for at, row in enumerate(rows):
+        if at + _LOOK_AHEAD < len(rows):
+            prefetch_row(shortlist.vectors, rows[at + _LOOK_AHEAD])
         # Adding zero turns -0.0, whose bits would sort lower, into 0.0.
         score = np.float32(np.float32(dot(vector, shortlist.vectors[row])) + np.float32(0))
         entry = (np.int64(_flip_negative(score.view(np.int32))) << 32) | (_ROW_MASK - row)

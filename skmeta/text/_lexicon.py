@@ -19,6 +19,8 @@ from skmeta.text._input import Text
 CASES = {"keep": _scan.KEEP, "fallback": _scan.FALLBACK, "lower": _scan.LOWER}
 
 _CHARACTERS_PER_BLOCK = 2**20
+# The scanner takes this rare control character for a space.
+_SEPARATOR = "\x1e"
 _NO_OPENINGS = np.zeros(0, bool)
 
 
@@ -118,7 +120,7 @@ class Lexicon:
     def _cut(
         self, phrases: bool, case: str, keep_punctuation: bool, list_unknown: bool, texts: list
     ) -> Tokens:
-        data, offsets = strings.pack(map(fold, texts), "replace")
+        data, offsets = _pack_texts(texts)
         tokens = _empty_spans(len(data))
         lengths = np.empty(len(texts), np.int64)
         count = _scan.cut_texts(
@@ -186,6 +188,16 @@ def count_by_text(flags: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Return how many tokens of each text are flagged."""
     unflagged = np.flatnonzero(~flags)
     return lengths - np.diff(np.searchsorted(unflagged, np.cumsum(lengths)), prepend=0)
+
+
+def _pack_texts(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the folded texts' bytes and offsets, with one call to encode them all if possible."""
+    texts = [text if text.isascii() else fold(text) for text in texts]
+    data = np.frombuffer(_SEPARATOR.join([*texts, ""]).encode("utf-8", "replace"), np.uint8)
+    ends = np.flatnonzero(data == ord(_SEPARATOR)) + 1
+    if len(ends) != len(texts):
+        return strings.pack(texts, "replace")
+    return data, strings.read_only(np.concatenate([[0], ends]))
 
 
 def _empty_spans(size: int) -> _scan.Spans:

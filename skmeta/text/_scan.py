@@ -23,7 +23,7 @@ from skmeta.text._characters import (
 KEEP, FALLBACK, LOWER = range(3)
 MAX_ATOMS = 12  # in one token; the bound keeps the time linear
 
-_APOSTROPHE, _HYPHEN, _UNDERSCORE, _PERIOD, _PLUS, _HASH, _AT, _N, _T = b"'-_.+#@nt"
+_APOSTROPHE, _HYPHEN, _UNDERSCORE, _PERIOD, _PLUS, _HASH, _AT, _A, _N, _T = b"'-_.+#@ant"
 _LOWER_CASE_BIT = 0x20
 _MEMO_BYTES = 16
 # For each length, the masks that keep so many bytes of two consecutive integers.
@@ -65,14 +65,14 @@ class Memo(NamedTuple):
     """The rows of the short words that were last met in a block of text."""
 
     windows: np.ndarray  # the eight bytes from each position of the text on, as an integer
-    answers: np.ndarray  # two such integers and a row, in the slot that they hash to
+    answers: np.ndarray  # two such integers, a row and whether a phrase may follow, by their hash
 
 
 def new_memo(data: np.ndarray) -> Memo:
     """Return an empty memo of a size that suits the text."""
     padded = np.concatenate([data, np.zeros(_MEMO_BYTES + 1, np.uint8)])
     windows = np.ndarray(len(data) + 9, np.int64, padded, strides=(1,))
-    return Memo(windows, np.zeros((1 << min((len(data) // 8).bit_length(), 15), 3), np.int64))
+    return Memo(windows, np.zeros((1 << min((len(data) // 8).bit_length(), 15), 4), np.int64))
 
 
 @_inlined
@@ -201,20 +201,51 @@ def _find_word(
 
 
 @_inlined
-def _recall(
-    tables: Tables, data: np.ndarray, start: int, stop: int, case: int, memo: Memo, out: np.ndarray
+def _opening_slot(
+    tables: Tables, data: np.ndarray, start: int, stop: int, openings: np.ndarray, out: np.ndarray
 ) -> int:
-    """Return what ``_find_word`` would; with one branch for a short word that was met before."""
+    length = _spell(tables, data, start, stop, np.True_, np.int64(_WITH_UNDERSCORES), out)
+    return hash_bytes(out, 0, length) & (len(openings) - 1)
+
+
+@_scanner
+def _look_up(
+    tables: Tables,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    case: int,
+    openings: np.ndarray,
+    out: np.ndarray,
+) -> tuple[int, bool]:
+    """Return a word's row, and whether it may begin a phrase."""
+    opens = len(openings) > 0 and openings[_opening_slot(tables, data, start, stop, openings, out)]
+    return _find_word(tables, data, start, stop, case, out), opens
+
+
+@_inlined
+def _recall(
+    tables: Tables,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    case: int,
+    openings: np.ndarray,
+    memo: Memo,
+    out: np.ndarray,
+) -> tuple[int, bool]:
+    """Return what ``_look_up`` would; with one branch for a short word that was met before."""
     if stop - start > _MEMO_BYTES:
-        return _find_word(tables, data, start, stop, case, out)
+        return _look_up(tables, data, start, stop, case, openings, out)
     head = memo.windows[start] & _MASKS[0, stop - start]
     tail = memo.windows[start + 8] & _MASKS[1, stop - start]
     mixed = (head ^ head >> 29 ^ tail * _GOLDEN_RATIO) * _GOLDEN_RATIO
     slot = mixed >> 49 & (len(memo.answers) - 1)
     if (memo.answers[slot, 0] ^ head) | (memo.answers[slot, 1] ^ tail):
-        row = _find_word(tables, data, start, stop, case, out)
-        memo.answers[slot, 0], memo.answers[slot, 1], memo.answers[slot, 2] = head, tail, row
-    return memo.answers[slot, 2]
+        row, opens = _look_up(tables, data, start, stop, case, openings, out)
+        memo.answers[slot, 0], memo.answers[slot, 1] = head, tail
+        memo.answers[slot, 2], memo.answers[slot, 3] = row, opens
+    return memo.answers[slot, 2], memo.answers[slot, 3] != 0
 
 
 @_scanner
@@ -230,14 +261,6 @@ def find_words(
     for word in range(len(rows)):
         start, stop = offsets[word], offsets[word + 1]
         rows[word] = _find(tables, data, start, stop, case, _count_styles(data, start, stop), out)
-
-
-@_inlined
-def _opening_slot(
-    tables: Tables, data: np.ndarray, start: int, stop: int, openings: np.ndarray, out: np.ndarray
-) -> int:
-    length = _spell(tables, data, start, stop, np.True_, np.int64(_WITH_UNDERSCORES), out)
-    return hash_bytes(out, 0, length) & (len(openings) - 1)
 
 
 @_scanner
@@ -263,6 +286,11 @@ def _put(spans: Spans, count: int, start: int, stop: int, label: int) -> int:
 
 
 @_inlined
+def _is_ascii_letter(byte: int) -> bool:
+    return bool(np.uint8((byte | _LOWER_CASE_BIT) - _A) < 26)
+
+
+@_inlined
 def _cut_atoms(kinds: np.ndarray, data: np.ndarray, start: int, stop: int, atoms: Spans) -> int:
     count, at, previous = 0, start, SPACE
     while at < stop:
@@ -274,6 +302,9 @@ def _cut_atoms(kinds: np.ndarray, data: np.ndarray, start: int, stop: int, atoms
             if previous != SPACE:
                 atoms.stops[count - 1] = following
         else:
+            # Most of a text is runs of ASCII letters, which need no decoding.
+            while kind == WORD and following < stop and _is_ascii_letter(data[following]):
+                following += 1
             count = _put(atoms, count, at, following, kind)
             previous = kind
         at = following
@@ -321,7 +352,9 @@ def _reach(
     atoms: Spans,
     first: int,
     n_atoms: int,
+    case: int,
     openings: np.ndarray,
+    memo: Memo,
     out: np.ndarray,
 ) -> int:
     """Return the last atom that a token from ``first`` could hold."""
@@ -330,7 +363,7 @@ def _reach(
         stop = atoms.stops[last]
         if stop != atoms.starts[last + 1] and not (
             len(openings)
-            and openings[_opening_slot(tables, data, atoms.starts[first], stop, openings, out)]
+            and _recall(tables, data, atoms.starts[first], stop, case, openings, memo, out)[1]
         ):
             break
         last += 1
@@ -359,11 +392,20 @@ def cut_texts(
         first = np.int64(0)
         while first < n_atoms:
             start = atoms.starts[first]
-            last = _reach(tables, data, atoms, first, n_atoms, openings, out)
+            stop = atoms.stops[first]
+            row, opens = _recall(tables, data, start, stop, case, openings, memo, out)
+            is_last = first + 1 == n_atoms
+            if atoms.labels[first] == WORD and (
+                is_last or (atoms.starts[first + 1] > stop and not opens)
+            ):
+                # The usual case: a word that stands alone.
+                count, first = _put(tokens, count, start, stop, row), first + 1
+                continue
+            last = _reach(tables, data, atoms, first, n_atoms, case, openings, memo, out)
             while True:
                 stop, row = atoms.stops[last], EMPTY
                 if last == first or _may_be_token(data, atoms, first, last):
-                    row = _recall(tables, data, start, stop, case, memo, out)
+                    row = _recall(tables, data, start, stop, case, openings, memo, out)[0]
                 if row == EMPTY and _is_negation(data, atoms, first, last):
                     row = _find_word(tables, data, stop - 3, stop, case, out)
                     if row == EMPTY:

@@ -37,8 +37,8 @@ KILLED_BUILD = """
 import os, pickle, sys
 from skmeta.meta import _streaming
 _streaming.CHECKPOINT_ROWS = 50
-compute = _streaming._compute_block
-_streaming._compute_block = lambda t, at, bar: os._exit(9) if at.start == 150 else compute(t, at)
+save = _streaming._Checkpoints.save
+_streaming._Checkpoints.save = lambda c, at, v: os._exit(9) if at.start == 150 else save(c, at, v)
 pickle.load(sys.stdin.buffer).fit().to_embedding(path=sys.argv[1])
 """
 

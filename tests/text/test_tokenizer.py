@@ -4,6 +4,7 @@ import unicodedata
 import numpy as np
 import pytest
 
+from skmeta import Embedding, WordPooler
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.text import _lexicon
 
@@ -142,3 +143,8 @@ def test_a_lexicon_lives_as_long_as_its_vocabulary():
     del words
     gc.collect()
     assert key not in _lexicon._lexicons
+
+
+def test_a_text_may_hold_the_character_that_separates_texts():
+    pooler = WordPooler(Embedding(["a", "b"], [[1, 0], [0, 1]]))
+    assert pooler.fit_transform(["a\x1eb", "b", ""]).tolist() == [[0.5, 0.5], [0, 1], [0, 0]]
