@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from skmeta import CenterNormalize
-from skmeta.neighbors import _vnni, build_index
+from skmeta.neighbors import _tile, build_index
 
 from .common import SCALE, best_time, scaled, source
 from .generated import World
@@ -71,11 +71,11 @@ class Exact:
         return self._speedup_over(lambda: peer.kneighbors(self.data[0]))
 
     def track_seconds_without_int8(self):
-        has_vnni, _vnni.HAS_VNNI = _vnni.HAS_VNNI, False
+        has_int8, _tile.HAS_INT8 = _tile.HAS_INT8, False
         try:
             return best_time(lambda: search(*self.data), 2)
         finally:
-            _vnni.HAS_VNNI = has_vnni
+            _tile.HAS_INT8 = has_int8
 
 
 def _faiss_ivf(queries, donors):

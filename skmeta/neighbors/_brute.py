@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import count_threads, for_each_block, serial_blas
-from skmeta.neighbors import _int8, _vnni
+from skmeta.neighbors import _int8, _tile
 from skmeta.neighbors._base import NeighborIndex, row_lengths
 from skmeta.neighbors._float32 import Float32Scanner
 from skmeta.neighbors._shortlist import Shortlist, finish_shortlist, start_shortlist
@@ -50,7 +50,7 @@ class BruteIndex(NeighborIndex):
         self._scanner: Scanner | None = None
 
     def _scanner_for(self, n_queries: int) -> Scanner:
-        fits_int8 = _vnni.HAS_VNNI and self.vectors.shape[1] <= _int8.MAX_WIDTH
+        fits_int8 = _tile.HAS_INT8 and self.vectors.shape[1] <= _int8.MAX_WIDTH
         with _preparing:
             if fits_int8 and n_queries >= _MIN_INT8_QUERIES:
                 if not isinstance(self._scanner, _int8.Int8Scanner):

@@ -12,14 +12,37 @@ from skmeta._utils.compiled import kernel
 from skmeta._utils.threads import for_each_block
 from skmeta.neighbors._base import dot
 from skmeta.neighbors._shortlist import MAX_OFFER, Shortlist, float32_error, make_room
-from skmeta.neighbors._vnni import PANEL_ROWS, TILE_QUERIES, lowest_bit, score_tile
+from skmeta.neighbors._tile import (
+    HAS_VNNI,
+    MAX_CODE,
+    MAX_RUN_LENGTH,
+    PANEL_ROWS,
+    RUN,
+    TILE_QUERIES,
+    lowest_bit,
+    score_tile,
+)
 
 #: Wider vectors could overflow the 32-bit sums.
 MAX_WIDTH = 32_768
-# The instruction takes one operand unsigned, so the vectors' codes are stored plus this.
-_ZERO_POINT = 128
+# Rounding moves each of the RUN / 2 codes behind a 16-bit sum by at most a half.
+_RUN_LENGTH_BEFORE_ROUNDING = int(MAX_RUN_LENGTH - 0.5 * (RUN / 2) ** 0.5)
 # Larger than any number of panels, so that it shares no factor with one.
 _PRIME_STRIDE = 2_654_435_761
+
+
+@kernel(fastmath={"reassoc", "nnan", "nsz"})
+def _longest_run(vector: np.ndarray) -> float:
+    """Return the greatest length of the values that go into one of AVX2's 16-bit sums."""
+    longest = 0.0
+    for start in range(0, len(vector), RUN):
+        run, low, high = vector[start : start + RUN], 0.0, 0.0
+        for at in range(len(run)):
+            square = np.float64(run[at]) ** 2
+            low += 0.0 if at & 2 else square
+            high += square if at & 2 else 0.0
+        longest = max(longest, low, high)
+    return np.sqrt(longest)
 
 
 @kernel(fastmath={"reassoc", "nnan", "nsz"})
@@ -28,11 +51,14 @@ def _quantize(vector: np.ndarray, codes: np.ndarray) -> tuple[float, float, floa
     largest = np.float32(0)
     for at in range(len(vector)):
         largest = max(largest, abs(vector[at]))
-    scale = np.float64(np.float32(largest / 127))
+    scale = largest / MAX_CODE
+    if not HAS_VNNI:
+        scale = max(scale, _longest_run(vector) / _RUN_LENGTH_BEFORE_ROUNDING)
+    scale = np.float64(np.float32(scale))
     inverse = 1 / scale if scale > 0 else 0.0
     squared_error = 0.0
     for at in range(len(vector)):
-        code = min(max(np.rint(vector[at] * inverse), -127.0), 127.0)
+        code = min(max(np.rint(vector[at] * inverse), -MAX_CODE), MAX_CODE)
         codes[at] = np.int8(code)
         squared_error += (vector[at] - code * scale) ** 2
     return scale, np.sqrt(dot(vector, vector)), np.sqrt(squared_error)
@@ -56,17 +82,31 @@ def _pack_panels(
             )
             for step in range(panels.shape[1]):
                 for at in range(4):
-                    panels[panel, step, lane, at] = codes[4 * step + at] + _ZERO_POINT
+                    panels[panel, step, lane, at] = codes[4 * step + at] + MAX_CODE
+
+
+@kernel
+def _fill_shifts(codes: np.ndarray, shifts: np.ndarray) -> None:
+    """Write where a query's sums start: one int32, or two int16 for each run."""
+    if HAS_VNNI:
+        shifts[0] = -MAX_CODE * codes.sum()
+        return
+    for run in range(len(shifts)):
+        low = high = 0
+        for at in range(run * RUN, min((run + 1) * RUN, len(codes)), 4):
+            low -= MAX_CODE * (codes[at] + codes[at + 1])
+            high -= MAX_CODE * (codes[at + 2] + codes[at + 3])
+        shifts[run] = high << 16 | low & 0xFFFF
 
 
 @kernel
 def _pack_queries(queries: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     codes = np.zeros((len(queries), (queries.shape[1] + 3) // 4 * 4), np.int8)
-    shifts = np.empty(len(queries), np.int32)
+    shifts = np.empty((len(queries), 1 if HAS_VNNI else -(-codes.shape[1] // RUN)), np.int32)
     terms = np.empty((len(queries), 3), np.float32)
     for query in range(len(queries)):
         scale, length, error = _quantize(queries[query], codes[query])
-        shifts[query] = _ZERO_POINT * codes[query].sum()
+        _fill_shifts(codes[query], shifts[query])
         terms[query, 0], terms[query, 1], terms[query, 2] = (
             scale,
             error + slack * length,

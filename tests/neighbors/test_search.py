@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skmeta import load_embedding
-from skmeta.neighbors import _vnni, build_index, unit_rows
+from skmeta.neighbors import _tile, build_index, unit_rows
 
 
 def exact_scores(queries, vectors):
@@ -60,9 +60,9 @@ KINDS = [
 @pytest.fixture(params=["int8", "float32"])
 def scanner(request, monkeypatch):
     if request.param == "float32":
-        monkeypatch.setattr(_vnni, "HAS_VNNI", False)
-    elif not _vnni.HAS_VNNI:
-        pytest.skip("this processor has no VNNI")
+        monkeypatch.setattr(_tile, "HAS_INT8", False)
+    elif not _tile.HAS_INT8:
+        pytest.skip("this processor has neither VNNI nor AVX2")
 
 
 @pytest.mark.parametrize("k", [1, 50, 5000])
@@ -88,17 +88,33 @@ def test_brute_is_exact_on_real_vectors(scanner, vectors_home):
     )
 
 
-def test_the_256_bit_kernel_is_exact():
-    if "+avxvnni" not in _vnni._FEATURES or "+avx512vnni" not in _vnni._FEATURES:
-        pytest.skip("needs a processor with both kinds of VNNI")
-    code = """
+@pytest.mark.parametrize("width", [2, 3, 63, 64, 65, 300, 1029])
+def test_brute_is_exact_where_integer_sums_are_largest(scanner, width):
+    rng = np.random.default_rng(width)
+    # Rows of equal magnitudes, dense or sparse, meet themselves and their opposites.
+    is_used = rng.random((60, width)) < rng.choice([0.05, 0.2, 1], (60, 1))
+    signs = np.vstack([np.ones((1, width)), rng.choice([-1, 1], (60, width)) * is_used])
+    vectors = np.vstack([signs, -signs] * 5).astype(np.float32)
+    rows = build_index(vectors).search(vectors[:122], 7)[1]
+    assert_array_equal(rows, exact_rows(vectors[:122], vectors, 7))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("feature", ["+avx2", "+avxvnni"])
+def test_the_kernels_of_lesser_processors_are_exact(feature):
+    better = {"+avx2": {"+avxvnni", "+avx512vnni"}, "+avxvnni": {"+avx512vnni"}}[feature]
+    if feature not in _tile._FEATURES or not better & _tile._FEATURES:
+        pytest.skip("this processor lacks that kernel, or uses it in the other tests")
+    code = f"""
 import numpy as np
-from skmeta.neighbors import _vnni, build_index
-assert _vnni.HAS_VNNI and _vnni.PANEL_ROWS == 16
-x = np.random.default_rng(0).normal(size=(1000, 21)).astype("f4").astype(float)
-assert (build_index(x).search(x, 9)[1] == np.argsort(-x @ x.T)[:, :9]).all()
+from skmeta.neighbors import _tile, build_index
+assert _tile.HAS_INT8 and _tile.PANEL_ROWS == 16 and _tile.HAS_VNNI == {feature != "+avx2"}
+x = np.random.default_rng(0).normal(size=(1000, 149)).astype("f4").astype(float)
+x[::2] = np.sign(x[::2])
+best = np.argsort(-(x @ x.T).astype("f4"), kind="stable")[:, :9]
+assert (build_index(x).search(x, 9)[1] == best).all()
 """
-    target = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+avxvnni"}
+    target = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": f"+avx,+avx2,+fma,{feature}"}
     subprocess.run([sys.executable, "-c", code], env=os.environ | target, check=True)
 
 
@@ -143,7 +159,7 @@ def test_ivf_finds_k_distinct_rows_even_if_k_exceeds_its_clusters():
     assert rows.max() < 1000
 
 
-@pytest.mark.slow
+@pytest.mark.very_slow
 def test_nndescent_reaches_its_recall():
     pytest.importorskip("pynndescent")
     check_recall_among_some("nndescent")

@@ -1,9 +1,20 @@
-"""The int8 matrix product of x86's VNNI instructions, which numba cannot reach unaided.
+"""An int8 matrix product in x86's VNNI or AVX2 instructions, which numba cannot reach unaided.
 
 One call multiplies ``TILE_QUERIES`` queries by a panel of ``PANEL_ROWS`` vectors, with every
 sum held in a register. The panel is laid out as (width / 4, PANEL_ROWS, 4).
+
+Both instruction sets take one operand unsigned, so the panel holds its codes plus ``MAX_CODE``.
+A query's sums start from a shift that cancels this.
+
+VNNI adds four products to a 32-bit sum. AVX2 adds two each to two 16-bit sums, which are widened
+after every ``RUN`` dimensions. Those sums may wrap around on the way, and are right if they end in
+range. By Cauchy-Schwarz they do, as long as the codes that go into each have a length of at most
+``MAX_RUN_LENGTH`` in both vectors.
 """
 
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import llvmlite.binding
@@ -27,13 +38,19 @@ def _target_features() -> set[str]:
 
 _FEATURES = _target_features()
 HAS_VNNI = bool(_FEATURES & {"+avx512vnni", "+avxvnni"})
+HAS_INT8 = HAS_VNNI or "+avx2" in _FEATURES
 # AVX-512 has 32 registers of 16 sums, and AVX2 has 16 registers of 8.
 _LANES, _REGISTERS = (16, 4) if "+avx512vnni" in _FEATURES else (8, 2)
 PANEL_ROWS = _LANES * _REGISTERS
 TILE_QUERIES = 6
+# AVX2's sum of two products saturates, so 2 * (2 * 90) * 90 must fit in 16 bits.
+MAX_CODE = 127 if HAS_VNNI else 90
+RUN = 64
+MAX_RUN_LENGTH = 181
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _SUMS, _FLOATS = ir.VectorType(_INT32, _LANES), ir.VectorType(ir.FloatType(), _LANES)
+_HALVES, _BYTES = ir.VectorType(ir.IntType(16), 16), ir.VectorType(ir.IntType(8), 32)
 
 
 class _Emitter:
@@ -57,28 +74,70 @@ class _Emitter:
     def row(self, base: Any, row: Any, length: Any) -> Any:
         return self.builder.gep(base, [self.builder.mul(row, length)])
 
+    def call(self, name: str, result: Any, *operands: Any) -> Any:
+        kind = ir.FunctionType(result, [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, operands)
 
-def _emit_sums(emit: _Emitter, panel: Any, queries: list[Any], width: Any) -> list[list[Any]]:
+
+def _emit_steps(
+    emit: _Emitter,
+    panel: Any,
+    queries: list[Any],
+    shifts: list[Any],
+    span: tuple[Any, Any],
+    multiply_add: Callable[[Any, Any, Any], Any],
+) -> list[list[Any]]:
+    """Return each query's shift plus its products with the panel, over a span of dimensions."""
     builder = emit.builder
-    multiply_add = cgutils.get_or_insert_function(
-        builder.module,
-        ir.FunctionType(_SUMS, [_SUMS] * 3),
-        f"llvm.x86.avx512.vpdpbusd.{32 * _LANES}",
-    )
-    sums = [
-        [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in range(_REGISTERS)]
-        for _ in queries
-    ]
-    with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(4)) as (dimension, _):
+    sums = [[cgutils.alloca_once(builder, _SUMS) for _ in range(_REGISTERS)] for _ in queries]
+    for shift, query_sums in zip(shifts, sums, strict=True):
+        for total in query_sums:
+            builder.store(shift, total)
+    with cgutils.for_range_slice(builder, *span, _INT64(4)) as (dimension, _):
         step = emit.row(panel, dimension, _INT64(PANEL_ROWS))
         columns = [emit.load(step, 4 * _LANES * at, _SUMS) for at in range(_REGISTERS)]
         for query, query_sums in zip(queries, sums, strict=True):
             four_codes = emit.broadcast(query, dimension, _SUMS)
             for column, total in zip(columns, query_sums, strict=True):
-                builder.store(
-                    builder.call(multiply_add, [builder.load(total), column, four_codes]), total
-                )
-    return sums
+                builder.store(multiply_add(builder.load(total), column, four_codes), total)
+    return [[builder.load(total) for total in query_sums] for query_sums in sums]
+
+
+def _sums_by_vnni(
+    emit: _Emitter, panel: Any, queries: list[Any], shifts: list[Any], width: Any
+) -> list[list[Any]]:
+    multiply_add = partial(emit.call, f"llvm.x86.avx512.vpdpbusd.{32 * _LANES}", _SUMS)
+    starts = [emit.broadcast(shift, 0, _SUMS) for shift in shifts]
+    return _emit_steps(emit, panel, queries, starts, (_INT64(0), width), multiply_add)
+
+
+def _sums_by_avx2(
+    emit: _Emitter, panel: Any, queries: list[Any], shifts: list[Any], width: Any
+) -> list[list[Any]]:
+    builder = emit.builder
+
+    def multiply_add(total: Any, column: Any, four_codes: Any) -> Any:
+        operands = (builder.bitcast(codes, _BYTES) for codes in (column, four_codes))
+        pairs = emit.call("llvm.x86.avx2.pmadd.ub.sw", _HALVES, *operands)
+        return builder.bitcast(builder.add(builder.bitcast(total, _HALVES), pairs), _SUMS)
+
+    def widen(halves: Any) -> Any:
+        ones = _HALVES([1] * _HALVES.count)
+        return emit.call("llvm.x86.avx2.pmadd.wd", _SUMS, builder.bitcast(halves, _HALVES), ones)
+
+    sums = [
+        [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in range(_REGISTERS)]
+        for _ in queries
+    ]
+    with cgutils.for_range_slice(builder, _INT64(0), width, _INT64(RUN)) as (start, run):
+        stop = builder.add(start, _INT64(RUN))
+        stop = builder.select(builder.icmp_signed("<", stop, width), stop, width)
+        starts = [emit.broadcast(shift, run, _SUMS) for shift in shifts]
+        parts = _emit_steps(emit, panel, queries, starts, (start, stop), multiply_add)
+        for total, part in zip(chain(*sums), chain(*parts), strict=True):
+            builder.store(builder.add(builder.load(total), widen(part)), total)
+    return [[builder.load(total) for total in query_sums] for query_sums in sums]
 
 
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -94,15 +153,19 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     numbers = [
         emit.load(builder.gep(tile_queries.data, [first]), at, _INT64) for at in range(TILE_QUERIES)
     ]
-    sums = _emit_sums(
-        emit, panel, [emit.row(codes.data, number, width) for number in numbers], width
+    n_runs = builder.extract_value(shifts.shape, 1)
+    sums = (_sums_by_vnni if HAS_VNNI else _sums_by_avx2)(
+        emit,
+        panel,
+        [emit.row(codes.data, number, width) for number in numbers],
+        [emit.row(shifts.data, number, n_runs) for number in numbers],
+        width,
     )
 
     any_mask = _INT64(0)
     for at, number in enumerate(numbers):
         own_terms = emit.row(query_terms.data, number, _INT64(3))
         factors = [emit.broadcast(own_terms, term, _FLOATS) for term in range(3)]
-        shift = emit.broadcast(shifts.data, number, _SUMS)
         floor = emit.broadcast(floors.data, number, _FLOATS)
         mask = _INT64(0)
         for register, total in enumerate(sums[at]):
@@ -113,8 +176,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
                 )
                 for term, factor in enumerate(factors)
             )
-            product = builder.sitofp(builder.sub(builder.load(total), shift), _FLOATS)
-            upper = builder.fmul(product, scale, flags=["contract"])
+            upper = builder.fmul(builder.sitofp(total, _FLOATS), scale, flags=["contract"])
             for error in (by_length, by_error):
                 upper = builder.fadd(upper, error, flags=["contract"])
             builder.store(
@@ -145,7 +207,7 @@ def score_tile(
     """Bound from above the scores of ``tile_queries[first:][:TILE_QUERIES]`` against one panel.
 
     With q and p the three terms of a query and of a vector, the bound that goes to ``uppers`` is
-    ``(sum - shift) * q[0] * p[0] + q[1] * p[1] + q[2] * p[2]``. Each query's bit mask of the
+    ``sum * q[0] * p[0] + q[1] * p[1] + q[2] * p[2]``. Each query's bit mask of the
     bounds that reach its floor goes to ``masks``; the result is zero if all masks are.
     """
     arrays = panels, panel_terms, codes, shifts, query_terms, floors, tile_queries, uppers, masks
