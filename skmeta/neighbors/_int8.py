@@ -51,10 +51,8 @@ def _quantize(vector: np.ndarray, codes: np.ndarray) -> tuple[float, float, floa
     largest = np.float32(0)
     for at in range(len(vector)):
         largest = max(largest, abs(vector[at]))
-    scale = largest / MAX_CODE
-    if not HAS_VNNI:
-        scale = max(scale, _longest_run(vector) / _RUN_LENGTH_BEFORE_ROUNDING)
-    scale = np.float64(np.float32(scale))
+    for_runs = 0.0 if HAS_VNNI else _longest_run(vector) / _RUN_LENGTH_BEFORE_ROUNDING
+    scale = np.float64(np.float32(max(np.float64(largest) / MAX_CODE, for_runs)))
     inverse = 1 / scale if scale > 0 else 0.0
     squared_error = 0.0
     for at in range(len(vector)):

@@ -159,6 +159,7 @@ def test_ivf_finds_k_distinct_rows_even_if_k_exceeds_its_clusters():
     assert rows.max() < 1000
 
 
+@pytest.mark.slow
 @pytest.mark.very_slow
 def test_nndescent_reaches_its_recall():
     pytest.importorskip("pynndescent")
