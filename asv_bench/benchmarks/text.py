@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from skmeta import BOREPProjector, MetaEmbedding, SIFPooler, WordPooler, compact
 from skmeta.datasets import fetch_sentence_benchmark
+from skmeta.text._lexicon import lexicon_of
 
 from .common import WORK, best_time, scaled, source
 
@@ -81,13 +82,19 @@ class Pooling:
         peer = CountVectorizer().fit(self.texts)
         return best_time(lambda: peer.transform(self.texts), 7) / self._time(self.texts)
 
+    def track_sentences_per_second_at_first_sight(self, name):
+        """The tokenizer remembers short words; here it starts from none."""
+        memos = lexicon_of(self.embedding.words)._idle_answers
+        seconds = best_time(lambda: (memos.clear(), self.pooler.transform(self.texts)), 7)
+        return len(self.texts) / seconds
+
     def track_speedup_over_model2vec(self, name):
         """Against the faster of its settings; the target is above 1."""
         peer = static_model(self.embedding)
         # Recent versions ignore these settings, and leave the threads to their tokenizer.
         warnings.simplefilter("ignore", DeprecationWarning)
-        alone = best_time(lambda: peer.encode(self.texts, use_multiprocessing=False))
-        with_workers = best_time(lambda: peer.encode(self.texts, multiprocessing_threshold=1))
+        alone = best_time(lambda: peer.encode(self.texts, use_multiprocessing=False), 7)
+        with_workers = best_time(lambda: peer.encode(self.texts, multiprocessing_threshold=1), 7)
         return min(alone, with_workers) / self._time(self.texts)
 
     def track_time_ratio_for_ten_times_the_sentences(self, name):

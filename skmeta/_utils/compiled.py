@@ -43,3 +43,13 @@ def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -
 def prefetch_row(typing_context: Any, matrix: Any, row: Any) -> Any:
     """In a kernel, start fetching a row of a contiguous matrix that will be read soon."""
     return types.void(matrix, types.intp), _emit_prefetch
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, mask: Any) -> Any:
+    """Return the position of the lowest bit that is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), emit

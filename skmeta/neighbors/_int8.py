@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta._utils.compiled import kernel
+from skmeta._utils.compiled import kernel, lowest_bit
 from skmeta._utils.threads import for_each_block
 from skmeta.neighbors._base import dot
 from skmeta.neighbors._shortlist import MAX_OFFER, Shortlist, float32_error, make_room
@@ -19,7 +19,6 @@ from skmeta.neighbors._tile import (
     PANEL_ROWS,
     RUN,
     TILE_QUERIES,
-    lowest_bit,
     score_tile,
 )
 

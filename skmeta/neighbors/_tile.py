@@ -212,13 +212,3 @@ def score_tile(
     """
     arrays = panels, panel_terms, codes, shifts, query_terms, floors, tile_queries, uppers, masks
     return types.int64(types.int64, types.int64, *arrays), _emit_tile
-
-
-@intrinsic
-def lowest_bit(typing_context: Any, mask: Any) -> Any:
-    """Return the position of the lowest bit that is set."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(1))
-
-    return types.int64(types.int64), emit

@@ -2,23 +2,27 @@
 
 import math
 import weakref
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
 from skmeta._utils import strings
 from skmeta._utils.strings import EMPTY
-from skmeta._utils.threads import count_threads, imap_in_threads, row_blocks
+from skmeta._utils.threads import count_threads, imap_in_threads
 from skmeta.embedding._vocabulary import Vocabulary
-from skmeta.text import _scan
+from skmeta.text import _memo, _scan
 from skmeta.text._characters import character_tables, fold, is_punctuation
 from skmeta.text._input import Text
 
 CASES = {"keep": _scan.KEEP, "fallback": _scan.FALLBACK, "lower": _scan.LOWER}
 
 _CHARACTERS_PER_BLOCK = 2**20
+_MAX_IDLE_MEMOS = 4
 # The scanner takes this rare control character for a space.
 _SEPARATOR = "\x1e"
 _NO_OPENINGS = np.zeros(0, bool)
@@ -55,6 +59,19 @@ class Lexicon:
             *character_tables(),
         )
         self._spelling_size = int(np.diff(words.offsets).max(initial=0)) * 2 + 8
+        self._idle_answers: defaultdict[tuple, list[np.ndarray]] = defaultdict(list)
+
+    @contextmanager
+    def _lend_memo(self, data: np.ndarray, *options: object) -> Iterator[_memo.Memo]:
+        """Lend one thread the words that earlier texts taught, under the same options."""
+        idle = self._idle_answers[options]
+        try:
+            answers = idle.pop()
+        except IndexError:
+            answers = _memo.no_answers()
+        yield _memo.new_memo(data, answers)
+        if len(idle) < _MAX_IDLE_MEMOS:
+            idle.append(answers)
 
     def _spelling_space(self) -> np.ndarray:
         return np.empty(self._spelling_size, np.uint8)
@@ -106,36 +123,37 @@ class Lexicon:
         if list in kinds:
             return self._tokenize_mixed(texts, phrases, *options)
         cut = partial(self._cut, phrases, *options)
-        n_characters = sum(map(len, texts))
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        n_characters = int(lengths.sum())
         if n_characters < _CHARACTERS_PER_BLOCK // 16:
             return cut(texts)
-        # Large blocks find more words in their memo, and every thread gets equally many.
+        # Every thread gets equally many blocks, and every block equally many characters.
         n_threads = count_threads(n_jobs)
         n_blocks = math.ceil(n_characters / (_CHARACTERS_PER_BLOCK * n_threads)) * n_threads
-        blocks = (
-            texts[block] for block in row_blocks(len(texts), math.ceil(len(texts) / n_blocks))
-        )
+        cuts = np.searchsorted(lengths.cumsum(), np.arange(n_blocks) * (n_characters / n_blocks))
+        blocks = (texts[start:stop] for start, stop in pairwise([*np.unique(cuts), len(texts)]))
         return Tokens.concatenate(list(imap_in_threads(cut, blocks, n_jobs)))
 
     def _cut(
         self, phrases: bool, case: str, keep_punctuation: bool, list_unknown: bool, texts: list
     ) -> Tokens:
         data, offsets = _pack_texts(texts)
-        tokens = _empty_spans(len(data))
+        tokens = _empty_spans(len(data) + _memo.PIECE_ROWS)
         lengths = np.empty(len(texts), np.int64)
-        count = _scan.cut_texts(
-            self._tables,
-            data,
-            offsets,
-            CASES[case],
-            self._openings if phrases else _NO_OPENINGS,
-            keep_punctuation,
-            _scan.new_memo(data),
-            self._spelling_space(),
-            _empty_spans(np.diff(offsets).max(initial=0)),
-            tokens,
-            lengths,
-        )
+        with self._lend_memo(data, case, phrases, keep_punctuation) as memo:
+            count = _scan.cut_texts(
+                self._tables,
+                data,
+                offsets,
+                CASES[case],
+                self._openings if phrases else _NO_OPENINGS,
+                keep_punctuation,
+                memo,
+                self._spelling_space(),
+                _empty_spans(np.diff(offsets).max(initial=0)),
+                tokens,
+                lengths,
+            )
         rows = tokens.labels[:count].copy()
         unknown = []
         if list_unknown:

@@ -19,16 +19,13 @@ from skmeta.text._characters import (
     UNSPACED,
     WORD,
 )
+from skmeta.text._memo import KEY_BYTES, Memo, key_of, note_piece, replay_pieces
 
 KEEP, FALLBACK, LOWER = range(3)
 MAX_ATOMS = 12  # in one token; the bound keeps the time linear
 
 _APOSTROPHE, _HYPHEN, _UNDERSCORE, _PERIOD, _PLUS, _HASH, _AT, _A, _N, _T = b"'-_.+#@ant"
 _LOWER_CASE_BIT = 0x20
-_MEMO_BYTES = 16
-# For each length, the masks that keep so many bytes of two consecutive integers.
-_MASKS = (np.tri(_MEMO_BYTES + 1, _MEMO_BYTES, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
-_GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
 _CAPITAL_SIGMA, _FINAL_SIGMA = map(ord, "Σς")
 _AS_WRITTEN, _WITH_UNDERSCORES, _WITH_HYPHENS, _WITHOUT_APOSTROPHES = range(4)
 _ALL_STYLES = np.int64(4)
@@ -59,20 +56,6 @@ class Spans(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     labels: np.ndarray
-
-
-class Memo(NamedTuple):
-    """The rows of the short words that were last met in a block of text."""
-
-    windows: np.ndarray  # the eight bytes from each position of the text on, as an integer
-    answers: np.ndarray  # two such integers, a row and whether a phrase may follow, by their hash
-
-
-def new_memo(data: np.ndarray) -> Memo:
-    """Return an empty memo of a size that suits the text."""
-    padded = np.concatenate([data, np.zeros(_MEMO_BYTES + 1, np.uint8)])
-    windows = np.ndarray(len(data) + 9, np.int64, padded, strides=(1,))
-    return Memo(windows, np.zeros((1 << min((len(data) // 8).bit_length(), 15), 4), np.int64))
 
 
 @_inlined
@@ -235,17 +218,14 @@ def _recall(
     out: np.ndarray,
 ) -> tuple[int, bool]:
     """Return what ``_look_up`` would; with one branch for a short word that was met before."""
-    if stop - start > _MEMO_BYTES:
+    if stop - start > KEY_BYTES:
         return _look_up(tables, data, start, stop, case, openings, out)
-    head = memo.windows[start] & _MASKS[0, stop - start]
-    tail = memo.windows[start + 8] & _MASKS[1, stop - start]
-    mixed = (head ^ head >> 29 ^ tail * _GOLDEN_RATIO) * _GOLDEN_RATIO
-    slot = mixed >> 49 & (len(memo.answers) - 1)
-    if (memo.answers[slot, 0] ^ head) | (memo.answers[slot, 1] ^ tail):
+    head, tail, slot = key_of(memo, start, stop)
+    if (memo.words[slot, 0] ^ head) | (memo.words[slot, 1] ^ tail):
         row, opens = _look_up(tables, data, start, stop, case, openings, out)
-        memo.answers[slot, 0], memo.answers[slot, 1] = head, tail
-        memo.answers[slot, 2], memo.answers[slot, 3] = row, opens
-    return memo.answers[slot, 2], memo.answers[slot, 3] != 0
+        memo.words[slot, 0], memo.words[slot, 1] = head, tail
+        memo.words[slot, 2], memo.words[slot, 3] = row, opens
+    return memo.words[slot, 2], memo.words[slot, 3] != 0
 
 
 @_scanner
@@ -371,6 +351,62 @@ def _reach(
 
 
 @_scanner
+def _cut_piece(
+    tables: Tables,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    case: int,
+    openings: np.ndarray,
+    keep_punctuation: bool,
+    memo: Memo,
+    out: np.ndarray,
+    atoms: Spans,
+    tokens: Spans,
+    count: int,
+) -> tuple[int, bool]:
+    """Add the tokens of ``data[start:stop]``; return their count, and if a phrase may go on."""
+    n_atoms = _cut_atoms(tables.kinds, data, start, stop, atoms)
+    first: Any = np.int64(0)
+    while first < n_atoms:
+        start = atoms.starts[first]
+        stop = atoms.stops[first]
+        row, opens = _recall(tables, data, start, stop, case, openings, memo, out)
+        is_last = first + 1 == n_atoms
+        if atoms.labels[first] == WORD and (
+            is_last or (atoms.starts[first + 1] > stop and not opens)
+        ):
+            # The usual case: a word that stands alone.
+            count, first = _put(tokens, count, start, stop, row), first + 1
+            continue
+        last = _reach(tables, data, atoms, first, n_atoms, case, openings, memo, out)
+        while True:
+            stop, row = atoms.stops[last], EMPTY
+            if last == first or _may_be_token(data, atoms, first, last):
+                row = _recall(tables, data, start, stop, case, openings, memo, out)[0]
+            if row == EMPTY and _is_negation(data, atoms, first, last):
+                row = _find_word(tables, data, stop - 3, stop, case, out)
+                if row == EMPTY:
+                    row = _find(tables, data, start, stop, case, _ALL_STYLES, out)
+                else:
+                    stem = _find_word(tables, data, start, stop - 3, case, out)
+                    count = _put(tokens, count, start, stop - 3, stem)
+                    start = stop - 3
+            if row != EMPTY or last == first:
+                break
+            last -= 1
+        is_mark = atoms.labels[first] == PUNCTUATION and atoms.labels[last] == PUNCTUATION
+        if not is_mark or (keep_punctuation and row != EMPTY):
+            count = _put(tokens, count, start, stop, row)
+        first = last + 1
+    for first in range(max(n_atoms - MAX_ATOMS, 0), n_atoms if len(openings) else 0):
+        start, stop = atoms.starts[first], atoms.stops[n_atoms - 1]
+        if _recall(tables, data, start, stop, case, openings, memo, out)[1]:
+            return count, True
+    return count, False
+
+
+@_scanner
 def cut_texts(
     tables: Tables,
     data: np.ndarray,
@@ -384,42 +420,34 @@ def cut_texts(
     tokens: Spans,
     lengths: np.ndarray,
 ) -> int:
-    """Write the tokens of each text and their number; a word that is not listed has row EMPTY."""
+    """Write the tokens of each text and their number; a word that is not listed has row EMPTY.
+
+    Only such words are sure to get their start and stop.
+    """
     count: Any = np.int64(0)
     for text in range(len(lengths)):
-        count_before = count
-        n_atoms = _cut_atoms(tables.kinds, data, offsets[text], offsets[text + 1], atoms)
-        first = np.int64(0)
-        while first < n_atoms:
-            start = atoms.starts[first]
-            stop = atoms.stops[first]
-            row, opens = _recall(tables, data, start, stop, case, openings, memo, out)
-            is_last = first + 1 == n_atoms
-            if atoms.labels[first] == WORD and (
-                is_last or (atoms.starts[first + 1] > stop and not opens)
-            ):
-                # The usual case: a word that stands alone.
-                count, first = _put(tokens, count, start, stop, row), first + 1
-                continue
-            last = _reach(tables, data, atoms, first, n_atoms, case, openings, memo, out)
-            while True:
-                stop, row = atoms.stops[last], EMPTY
-                if last == first or _may_be_token(data, atoms, first, last):
-                    row = _recall(tables, data, start, stop, case, openings, memo, out)[0]
-                if row == EMPTY and _is_negation(data, atoms, first, last):
-                    row = _find_word(tables, data, stop - 3, stop, case, out)
-                    if row == EMPTY:
-                        row = _find(tables, data, start, stop, case, _ALL_STYLES, out)
-                    else:
-                        stem = _find_word(tables, data, start, stop - 3, case, out)
-                        count = _put(tokens, count, start, stop - 3, stem)
-                        start = stop - 3
-                if row != EMPTY or last == first:
-                    break
-                last -= 1
-            is_mark = atoms.labels[first] == PUNCTUATION and atoms.labels[last] == PUNCTUATION
-            if not is_mark or (keep_punctuation and row != EMPTY):
-                count = _put(tokens, count, start, stop, row)
-            first = last + 1
+        count_before, start, end = count, offsets[text], offsets[text + 1]
+        while start < end:
+            start, stop, count = replay_pieces(memo, start, end, tokens.labels, count)
+            first = count
+            while start < stop:
+                count, may_go_on = _cut_piece(
+                    tables,
+                    data,
+                    start,
+                    stop,
+                    case,
+                    openings,
+                    keep_punctuation,
+                    memo,
+                    out,
+                    atoms,
+                    tokens,
+                    first,
+                )
+                if not may_go_on:
+                    note_piece(memo, start, stop, tokens.labels[first:count])
+                # The rest of the text is cut as one piece if a phrase may have begun.
+                start, stop = (start, end) if may_go_on and stop < end else (stop, stop)
         lengths[text] = count - count_before
     return count

@@ -1,5 +1,6 @@
 import gc
 import unicodedata
+from itertools import product
 
 import numpy as np
 import pytest
@@ -127,6 +128,23 @@ def test_no_letter_is_lost_or_read_twice():
     listed = ["a", "n't", "'t", "a_n", "a-t", "a.n.", "中中", "#a", "ant", "..", "_"]
     for text, tokens in zip(texts, cut(texts, listed), strict=True):
         assert list(filter(str.isalpha, "".join(tokens))) == list(filter(str.isalpha, text))
+
+
+@pytest.mark.parametrize("phrases", [["a_n", "a_n_t", "t.a_a", "a_.", "an_中"], []])
+def test_tokens_depend_neither_on_earlier_texts_nor_on_the_kind_of_space(phrases):
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("aAnt'-.   中"), 25)) for _ in range(2000)]
+    listed = [*"aAnt.-中", "an", "at", "n't", "a-t", "..", *phrases]
+    # Pieces end only at ASCII spaces, so each of these texts is cut whole.
+    whole = [text.replace(" ", "\u2009") for text in texts]
+    lexicon = _lexicon.Lexicon(Vocabulary.from_words(listed))
+    for case, keep, joins in product(_lexicon.CASES, [True, False], [True, False]):
+        options = {"case": case, "keep_punctuation": keep, "phrases": joins, "list_unknown": True}
+        expected = _lexicon.Lexicon(Vocabulary.from_words(listed)).tokenize(whole, **options)
+        tokens = lexicon.tokenize(texts, **options)
+        assert tokens.rows.tolist() == expected.rows.tolist()
+        assert tokens.lengths.tolist() == expected.lengths.tolist()
+        assert tokens.unknown == expected.unknown
 
 
 @pytest.mark.parametrize("unit", ["a-", "中", ".", "a ", "a"])
