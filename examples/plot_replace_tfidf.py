@@ -5,7 +5,8 @@ Replace ``TfidfVectorizer``
 A pooler takes the vectorizer's place, and the rest of the code stays. Word vectors bring what
 they learned elsewhere, which matters most when there are few labelled texts.
 
-The sample is model-written and model-labelled, so these scores only illustrate.
+The sample is model-written and model-labelled, so these scores only illustrate. Its short
+sentences share few words, which is TF-IDF's worst case.
 """
 
 import matplotlib.pyplot as plt
