@@ -53,21 +53,6 @@ class SearchOverhead:
         return (from_cold(lambda: search(meta)) - one_fit) / from_cold(lambda: search(ready))
 
 
-def _read_table_and_wait(pooler, folder, n_workers):
-    """Touch every page of the table, and measure while every other worker holds it too."""
-    import psutil
-
-    pooler.fit_transform(["w1 w2"])
-    pooler.embedding.vectors.sum()
-    for stage in "read", "measured":
-        (folder / f"{stage}-{os.getpid()}").touch()
-        while len(list(folder.glob(f"{stage}-*"))) < n_workers:
-            time.sleep(0.05)
-        if stage == "read":
-            pss = psutil.Process().memory_full_info().pss
-    return pss
-
-
 class Workers:
     """Four worker processes against one, over a table of 1 GB. PSS exists on Linux only."""
 
@@ -84,9 +69,24 @@ class Workers:
             table.save(WORK / "shared.safetensors")
             table = load_embedding(WORK / "shared.safetensors", mmap=True)
 
+        # Workers cannot import this module, and a nested function is pickled whole.
+        def read_table_and_wait(pooler, folder, n_workers):
+            """Touch every page of the table, and measure while every other worker holds it too."""
+            import psutil
+
+            pooler.fit_transform(["w1 w2"])
+            pooler.embedding.vectors.sum()
+            for stage in "read", "measured":
+                (folder / f"{stage}-{os.getpid()}").touch()
+                while len(list(folder.glob(f"{stage}-*"))) < n_workers:
+                    time.sleep(0.05)
+                if stage == "read":
+                    pss = psutil.Process().memory_full_info().pss
+            return pss
+
         def total_pss(n_workers):
             with tempfile.TemporaryDirectory() as folder:
-                task = joblib.delayed(_read_table_and_wait)(
+                task = joblib.delayed(read_table_and_wait)(
                     WordPooler(table), Path(folder), n_workers
                 )
                 # With n_jobs=1, joblib would start no worker.
