@@ -43,7 +43,7 @@ class FrozenEncoder:
         if self._fitted is None or not self._is_fixed:
             self._fitted = clone(self._template).fit(data.ravel("F").tolist())
 
-    def _encode(self, texts: list[Any]) -> Any:
+    def _encode(self, texts: list[str]) -> Any:
         vectors = self._fitted.transform(texts)
         return check_array(vectors, accept_sparse="csr", dtype=np.float32, input_name="features")
 
@@ -59,7 +59,9 @@ class FrozenEncoder:
     def features(self, data: np.ndarray, *, cosine: bool = False) -> tuple[Any, np.ndarray]:
         """Return each item's features, and the share of its texts whose vector is not zero."""
         if data.ndim == 2 and not cosine and isinstance(self._template, BertEncoder):
-            return self._encode(list(map(tuple, data))), np.ones(len(data))
+            # It learns nothing, but takes pairs only if it was fitted on pairs.
+            pairs = list(map(tuple, data))
+            return clone(self._template).fit(pairs[:1]).transform(pairs), np.ones(len(data))
         positions: dict[str, int] = {}
         rows = np.reshape([positions.setdefault(t, len(positions)) for t in data.flat], data.shape)
         vectors = self._encode_distinct(list(positions))

@@ -16,6 +16,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 from skmeta import BertEncoder, LaserEncoder, PairFeaturizer, SentenceEncoder, clear_cache
+from skmeta.datasets import Benchmark
+from skmeta.evaluation import evaluate_sentences
 from skmeta.text import _laser
 from skmeta.text._neural import _PROBE, _batches
 
@@ -374,3 +376,15 @@ def test_laser_names_a_wrong_file(laser):
         LaserEncoder(checkpoint, checkpoint).fit(TEXTS)
     with pytest.raises(FileNotFoundError, match=r"laser2\.spm as sentencepiece_model"):
         LaserEncoder(checkpoint, "absent.spm").fit(TEXTS)
+
+
+def test_one_evaluation_gives_bert_both_single_texts_and_pairs(bert):
+    labels = np.array([0, 1] * 150)
+    texts = np.array(["good cat", "bad dog"] * 150, dtype=object)
+    pairs = np.column_stack([np.full(300, "the mat", dtype=object), texts])
+    tasks = [
+        Benchmark(name, "classification", data, labels)
+        for name, data in [("texts", texts), ("pairs", pairs), ("texts again", texts)]
+    ]
+    result = evaluate_sentences({"bert": BertEncoder(bert)}, tasks=tasks, param_grid={})
+    assert result.scores["bert"] == {"texts": 100, "pairs": 100, "texts again": 100}
