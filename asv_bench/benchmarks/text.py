@@ -3,6 +3,7 @@
 import os
 import time
 import warnings
+from importlib.util import find_spec
 
 import joblib
 import numpy as np
@@ -168,3 +169,19 @@ class Compacting:
 
     def time_load(self, saved, name):
         joblib.load(saved[name][0])
+
+
+def track_sif_speedup_over_a_transformer():
+    """Against all-MiniLM-L6-v2, on real inputs only, and if sentence-transformers is installed."""
+    if not os.environ.get("SKMETA_VECTORS") or not find_spec("sentence_transformers"):
+        return np.nan
+    from sentence_transformers import SentenceTransformer
+
+    embedding = source("glove")
+    texts = sentences(embedding)[::5]
+    peer = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    pooler = SIFPooler(embedding).fit(texts)
+    return best_time(lambda: peer.encode(texts), 2) / best_time(lambda: pooler.transform(texts))
+
+
+track_sif_speedup_over_a_transformer.timeout = 300
