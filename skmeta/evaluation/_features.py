@@ -17,6 +17,11 @@ from skmeta.text._neural import NeuralEncoder
 MAX_REMEMBERED_TEXTS = 100_000
 
 
+def _encode(encoder: Any, items: list[Any]) -> Any:
+    vectors = encoder.transform(items)
+    return check_array(vectors, accept_sparse="csr", dtype=np.float32, input_name="features")
+
+
 class FrozenEncoder:
     """A candidate that is fitted on a task's training texts, and never sees a label."""
 
@@ -43,17 +48,13 @@ class FrozenEncoder:
         if self._fitted is None or not self._is_fixed:
             self._fitted = clone(self._template).fit(data.ravel("F").tolist())
 
-    def _encode(self, texts: list[str]) -> Any:
-        vectors = self._fitted.transform(texts)
-        return check_array(vectors, accept_sparse="csr", dtype=np.float32, input_name="features")
-
     def _encode_distinct(self, texts: list[str]) -> Any:
         if not self._is_fixed or len(texts) > MAX_REMEMBERED_TEXTS:
-            return self._encode(texts)
+            return _encode(self._fitted, texts)
         if len(self._remembered) > MAX_REMEMBERED_TEXTS:
             self._remembered.clear()
         if new := [each for each in texts if each not in self._remembered]:
-            self._remembered.update(zip(new, self._encode(new), strict=True))
+            self._remembered.update(zip(new, _encode(self._fitted, new), strict=True))
         return np.array([self._remembered[each] for each in texts])
 
     def features(self, data: np.ndarray, *, cosine: bool = False) -> tuple[Any, np.ndarray]:
@@ -61,7 +62,7 @@ class FrozenEncoder:
         if data.ndim == 2 and not cosine and isinstance(self._template, BertEncoder):
             # It learns nothing, but takes pairs only if it was fitted on pairs.
             pairs = list(map(tuple, data))
-            return clone(self._template).fit(pairs[:1]).transform(pairs), np.ones(len(data))
+            return _encode(clone(self._template).fit(pairs[:1]), pairs), np.ones(len(data))
         positions: dict[str, int] = {}
         rows = np.reshape([positions.setdefault(t, len(positions)) for t in data.flat], data.shape)
         vectors = self._encode_distinct(list(positions))
