@@ -39,7 +39,8 @@ _WHITESPACE = " \t\n\r"
 _VALUES_PER_BLOCK = 2**17
 
 
-def _choose_format(path: PathLike, format: str | None) -> str:
+def choose_format(path: PathLike, format: str | None) -> str:
+    """Return the format that ``path`` is written in: the one given, or its suffix's."""
     check_option("format", format, (None, *WRITE_FORMATS))
     name = Path(Path(path).name.lower())
     is_compressed = name.suffix in _COMPRESSORS
@@ -106,7 +107,7 @@ def _prepare(
             f"got {replacement!r}."
         )
     check_writable(path)
-    format = _choose_format(path, format)
+    format = choose_format(path, format)
     return format, words if format == "native" else _writable_words(path, words, replacement)
 
 

@@ -16,7 +16,7 @@ from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import row_blocks
 from skmeta.embedding import Embedding
 from skmeta.embedding._io import read_embedding, write_blocks
-from skmeta.formats._write import check_can_write
+from skmeta.formats._write import check_can_write, choose_format
 from skmeta.meta._table import MetaTable
 
 #: The rows that are saved together, and so the most work that a kill can undo.
@@ -140,5 +140,4 @@ def write_table(table: MetaTable, path: PathLike, *, client: Any = None, **optio
 
 def open_if_native(path: PathLike, format: str | None) -> Embedding | None:
     """Return the file memory-mapped if its format allows, and None otherwise."""
-    is_native = format == "native" if format else Path(path).suffix.lower() == ".safetensors"
-    return read_embedding(path, mmap=True) if is_native else None
+    return read_embedding(path, mmap=True) if choose_format(path, format) == "native" else None
