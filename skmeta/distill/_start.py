@@ -99,14 +99,8 @@ def make_start(
 
 def count_pieces(pieces: Pieces, texts: list[str], n_rows: int) -> Any:
     """Return the sparse matrix of how often each text holds each row."""
-    lengths = np.zeros(len(texts) + 1, np.int64)
-
-    def rows_of(at: int) -> Any:
-        lengths[at + 1] = len(rows := pieces.of_text(texts[at]))
-        return rows
-
-    rows = np.fromiter(chain.from_iterable(map(rows_of, range(len(texts)))), np.int32)
-    layout = np.ones(len(rows), np.float32), rows, np.cumsum(lengths)
+    rows, bounds = pieces.of_texts(texts)
+    layout = np.ones(len(rows), np.float32), rows, bounds
     counts = sparse.csr_array(layout, (len(texts), n_rows))
     counts.sum_duplicates()
     return counts

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise, repeat
+from operator import is_, itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,15 @@ from skmeta._utils.locks import cached_property
 from skmeta._utils.threads import row_blocks
 from skmeta.formats import PieceRows, VectorFileError
 
-Rows = tuple[int, ...]
+#: The rows of several texts in one array, and the bounds between the texts.
+RaggedRows = tuple[np.ndarray, np.ndarray]
 
 # The memo of each tokenizer takes about 40 MB when it is full.
 _MAX_REMEMBERED = 250_000
 _MAX_REMEMBERED_LENGTH = 40
 _MIN_JOINED = 8
+_BLOCK = 512
+_ROW_BYTES = 4
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_WORDS = re.compile('[ \u2581](?<=[^" \u2581].)[^"]')
 _PROBE = " The  quick, brown\tfox's 12 34 (wörds) \n 我们 a . b "
@@ -44,6 +47,11 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def _unpack(packed: list[bytes]) -> RaggedRows:
+    bounds = np.cumsum(np.fromiter(chain([0], map(len, packed)), np.int64)) // _ROW_BYTES
+    return np.frombuffer(bytearray().join(packed), np.int32), bounds
+
+
 class Pieces:
     """Cuts texts into pieces, and remembers those of each chunk between two spaces.
 
@@ -52,7 +60,8 @@ class Pieces:
 
     def __init__(self, stored: PieceRows) -> None:
         self.stored = stored
-        self._memo: dict[str, Rows] = {}
+        # Rows are kept as the bytes of int32, which join quickly and burden no garbage collector.
+        self._memo: dict[str, bytes] = {}
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -60,16 +69,13 @@ class Pieces:
         return load_tokenizer(self.stored.tokenizer)
 
     @cached_property
-    def _row_of_id(self) -> list[int]:
-        rows = self.stored.rows.tolist()
-        return rows + [-1] * (self.tokenizer.get_vocab_size() - len(rows))
+    def _row_of_id(self) -> np.ndarray:
+        n_unlisted = max(self.tokenizer.get_vocab_size() - len(self.stored.rows), 0)
+        return np.pad(self.stored.rows.astype(np.int32), (0, n_unlisted), constant_values=-1)
 
     @cached_property
     def _word_start(self) -> str:
         return " " if '"ByteLevel"' in self.stored.tokenizer else ""
-
-    def _rows_of_ids(self, ids: list[int]) -> Rows:
-        return tuple(row for row in map(self._row_of_id.__getitem__, ids) if row >= 0)
 
     def encode(self, text: str) -> Any:
         """Return the tokenizer's own result, with tokens and offsets."""
@@ -98,52 +104,64 @@ class Pieces:
         frequencies[rows[is_learned]] = np.exp(scores[is_learned])
         return frequencies
 
-    def of_chunks(self, chunks: list[str]) -> list[Rows]:
-        """Return the rows of each chunk, cut alone."""
+    def _cut(self, chunks: list[str]) -> list[bytes]:
+        if len(chunks) < _MIN_JOINED or not self.splits_at_spaces:
+            return list(map(self._cut_whole, chunks))
+        # One text of many chunks takes half the time of as many texts.
+        encoding = self.encode(" ".join(chunks))
+        rows = self._row_of_id.take(np.fromiter(encoding.ids, np.intp))
+        stops = np.fromiter(map(itemgetter(1), encoding.offsets), np.int64)[rows >= 0]
+        ends = np.cumsum(np.fromiter(map(len, chunks), np.int64) + 1) - 1
+        bounds, packed = _ROW_BYTES * stops.searchsorted(ends, "right"), rows[rows >= 0].tobytes()
+        return [packed[start:stop] for start, stop in pairwise([0, *bounds.tolist()])]
+
+    def _cut_whole(self, text: str) -> bytes:
+        rows = self._row_of_id.take(self.encode(text).ids)
+        return rows[rows >= 0].tobytes()
+
+    def _recall_or_cut(self, chunks: list[str]) -> list[bytes]:
+        if len(chunks) > _BLOCK:  # so that each block finds what other threads have cut meanwhile
+            blocks = (chunks[block] for block in row_blocks(len(chunks), _BLOCK))
+            return list(chain.from_iterable(map(self._recall_or_cut, blocks)))
         memo = self._memo
         found: list[Any] = list(map(memo.get, chunks))
         if None not in found:
             return found
-        places = [at for at, rows in enumerate(found) if rows is None]
-        new = self._cut(list({chunks[at] for at in places}))
-        for at in places:
-            found[at] = new[chunks[at]]
+        unknown = list(dict.fromkeys(compress(chunks, map(is_, found, repeat(None)))))
+        new = dict(zip(unknown, self._cut(unknown), strict=True))
+        found = list(map(new.get, chunks, found))
         if len(memo) + len(new) > _MAX_REMEMBERED:
             memo.clear()
-        if len(new) <= _MAX_REMEMBERED:
-            memo.update(item for item in new.items() if len(item[0]) <= _MAX_REMEMBERED_LENGTH)
+        memo.update(item for item in new.items() if len(item[0]) <= _MAX_REMEMBERED_LENGTH)
         return found
 
-    def _cut(self, chunks: list[str]) -> dict[str, Rows]:
-        if len(chunks) < _MIN_JOINED or not self.splits_at_spaces:
-            return {chunk: self._rows_of_ids(self.encode(chunk).ids) for chunk in chunks}
-        found: list[Rows] = []
-        for block in row_blocks(len(chunks), 256):
-            # One text of many chunks takes half the time of as many texts.
-            encoding = self.encode(" ".join(chunks[block]))
-            rows = np.array(list(map(self._row_of_id.__getitem__, encoding.ids)), np.int64)
-            stops = np.array([stop for _, stop in encoding.offsets], np.int64)[rows >= 0]
-            ends = np.cumsum([len(chunk) + 1 for chunk in chunks[block]]) - 1
-            bounds, kept = stops.searchsorted(ends, "right").tolist(), rows[rows >= 0].tolist()
-            found += [tuple(kept[start:stop]) for start, stop in pairwise([0, *bounds])]
-        return dict(zip(chunks, found, strict=True))
-
-    def of_text(self, text: str) -> Sequence[int]:
-        """Return the rows of a text's pieces, in order."""
+    def _packed_text(self, text: str) -> bytes:
         if not self.splits_at_spaces:
-            return self._rows_of_ids(self.encode(text).ids)
-        return list(chain.from_iterable(self.of_chunks(text.split(" "))))
+            return self._cut_whole(text)
+        return b"".join(self._recall_or_cut(text.split(" ")))
+
+    def of_text(self, text: str) -> np.ndarray:
+        """Return the rows of a text's pieces, in order."""
+        return np.frombuffer(self._packed_text(text), np.int32)
+
+    def of_texts(self, texts: list[str]) -> RaggedRows:
+        """Return the rows of each text."""
+        return _unpack(list(map(self._packed_text, texts)))
+
+    def of_chunks(self, chunks: list[str]) -> RaggedRows:
+        """Return the rows of each chunk, cut alone."""
+        return _unpack(self._recall_or_cut(chunks))
+
+    def of_words(self, words: list[str]) -> RaggedRows:
+        """Return the rows that each word has in the middle of a text."""
+        return self.of_chunks([self._word_start + word for word in words])
 
     def with_spans(self, text: str) -> list[tuple[str, int, tuple[int, int]]]:
         """Return each piece of a text with its row, and where it starts and stops."""
         encoding = self.encode(text)
-        rows = map(self._row_of_id.__getitem__, encoding.ids)
+        rows = self._row_of_id.take(encoding.ids).tolist()
         found = zip(encoding.tokens, rows, encoding.offsets, strict=True)
         return [piece for piece in found if piece[1] >= 0]
-
-    def of_words(self, words: list[str]) -> list[Rows]:
-        """Return the rows that each word has in the middle of a text."""
-        return self.of_chunks([self._word_start + word for word in words])
 
     def count_words(self, texts: list[str]) -> tuple[int, int, float]:
         """Return the number of words, of those that are one piece, and the bytes per piece."""
@@ -195,7 +213,7 @@ class Pieces:
 
         A text whose pieces are all kept is cut as before. Single characters always stay.
         """
-        definition, rows = self._definition(), np.array(self._row_of_id)
+        definition, rows = self._definition(), self._row_of_id
         model = definition["model"]
         if model["type"] not in ("WordPiece", "Unigram") or model.get("byte_fallback"):
             return self.stored

@@ -2,7 +2,6 @@
 
 import mmap
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -275,13 +274,12 @@ class Embedding(WordVectors):
         from scipy import sparse
 
         assert self._pieces is not None
-        pieces = self._pieces.of_words(words)
-        lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-        used, columns = np.unique(np.fromiter(chain(*pieces), np.int64), return_inverse=True)
-        layout = np.ones(len(columns)), columns, np.append(0, lengths.cumsum())
+        rows, bounds = self._pieces.of_words(words)
+        used, columns = np.unique(rows, return_inverse=True)
+        layout = np.ones(len(columns)), columns, bounds
         sums = sparse.csr_array(layout, (len(words), len(used))) @ self.take(used)
         # Where rows carry their weights, a word weighs as much as its pieces together.
-        return sums if self._pooling == "mean" else sums / np.maximum(lengths, 1)[:, None]
+        return sums if self._pooling == "mean" else sums / np.maximum(np.diff(bounds), 1)[:, None]
 
     def _mean_vector(self) -> np.ndarray:
         return self._mean

@@ -36,7 +36,7 @@ def _map_into(vectors: WordVectors, source: Embedding) -> Callable[[np.ndarray],
     before, after = np.float64(source.compose(words)), np.float64(vectors.compose(words))
     inputs = np.column_stack([before, np.ones(len(words))])
     if source._pieces is not None and source.pooling == "mean":  # it summed, and we will average
-        inputs[:, :-1] /= [[len(rows) or 1] for rows in source._pieces.of_words(words)]
+        inputs[:, :-1] /= np.maximum(np.diff(source._pieces.of_words(words)[1]), 1)[:, None]
     matrix = np.linalg.lstsq(inputs, after, rcond=1e-6)[0].astype(np.float32)
     return lambda rows: rows @ matrix[:-1] + matrix[-1]
 

@@ -4,8 +4,6 @@ Both ways add the same numbers in the same order, so a text's row is the same to
 """
 
 import math
-from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -124,26 +122,20 @@ def _sum_texts(
             total[at] *= scale
 
 
-def _flatten(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-    bounds = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=bounds[1:])
-    return np.fromiter(chain.from_iterable(rows), np.int32, bounds[-1]), bounds
-
-
 def _rows_of_texts(pieces: Pieces, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of all pieces, and where each text's end, cutting each chunk once."""
     if not pieces.splits_at_spaces:
-        return _flatten(list(map(pieces.of_text, texts)))
+        return pieces.of_texts(texts)
     try:
         encoded = list(map(str.encode, texts))
     except UnicodeEncodeError:
-        return _flatten(list(map(pieces.of_text, texts)))
+        return pieces.of_texts(texts)
     ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
     data = np.frombuffer(b" ".join([*encoded, b""]), np.uint8)
     n_chunks = int(np.count_nonzero(data == _SPACE))
     n_slots = 1 << (n_chunks + n_chunks // 4).bit_length()
     numbers, bounds, *distinct = _number_chunks(data, ends, n_chunks, n_slots)
-    return _expand(numbers, bounds, *_flatten(pieces.of_chunks(strings.unpack(*distinct))))
+    return _expand(numbers, bounds, *pieces.of_chunks(strings.unpack(*distinct)))
 
 
 class PieceSums:
@@ -178,7 +170,7 @@ class PieceSums:
         return vectors
 
     def _sum_text(self, text: str, total: np.ndarray) -> int:
-        rows = np.array(self.pieces.of_text(text), np.intp)
+        rows = self.pieces.of_text(text).astype(np.intp)
         if len(rows) <= _RUN:
             np.add.reduce(self.vectors_of(rows), axis=0, out=total)
         else:

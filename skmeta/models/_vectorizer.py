@@ -307,8 +307,8 @@ class TextVectorizer(TextTransformer, TableUser):
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
         if self._pooler is not None:
             return self._pooler._rows_in_use(texts)
-        rows = {row for text in self._read(texts) for row in self._sums.pieces.of_text(text)}
-        return np.fromiter(rows, np.int64), []
+        rows, _ = self._sums.pieces.of_texts(self._read(texts))
+        return np.unique(rows).astype(np.int64), []
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
         self.__dict__.pop("_sums", None)
