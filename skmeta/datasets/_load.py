@@ -9,10 +9,12 @@ from typing import Any
 from skmeta._utils.decoding import naming_errors, plain_name, read_text
 from skmeta._utils.files import PathLike, expand_home
 from skmeta._utils.tables import (
+    LINK_NAMES,
     WHITESPACE,
     Layout,
     Sheet,
     choose_columns,
+    doubt_first_pair,
     find_table,
     parse_number,
     parse_numbers,
@@ -29,7 +31,7 @@ _LAYOUTS = {
     "analogy": Layout((4,), "word", "target|answer|expected|d"),
     "categories": Layout((2,), "label", _LABELS),
     "classification": Layout((2, 3), "label", f"{_LABELS}|isduplicate|quality"),
-    "translation": Layout((2,), "word", "target|translation|tgt"),
+    "translation": Layout((2,), "word", LINK_NAMES),
 }
 
 
@@ -90,6 +92,8 @@ def _read(
         header = True
     find_table(sheet, layout, header, has_titles=not next(iter(sections.values()), ""))
     positions = choose_columns(sheet, layout, columns)
+    if header is None and kind == "translation":
+        doubt_first_pair(sheet, path, "Pass header=True or header=False.")
     cells = [sheet.column(position) for position in positions[:-1]]
     items = cells[0] if len(cells) == 1 else list(zip(*cells, strict=True))
     read: Any = {"number": parse_numbers, "label": _labels, "word": Sheet.column}[layout.target]

@@ -146,6 +146,19 @@ def test_options_settle_what_is_ambiguous(load):
     assert len(load("car,ride\ncat,pet\ndog,pet\ncow,pet\n", "categories", header=False)) == 4
 
 
+@pytest.mark.parametrize("header", ["English,Finnish", "en,fi", "word,suomi", "src,trg"])
+def test_the_header_of_a_dictionary_is_no_translation(load, header):
+    benchmark = load(f"{header}\ndog,koira\ncat,kissa\n", "translation")
+    assert benchmark.target.tolist() == ["koira", "kissa"]
+
+
+def test_what_may_be_a_header_or_a_translation_gets_a_warning(load):
+    content = "Englanti,Ruotsi\ndog,hund\ncat,katt\n"
+    with pytest.warns(UserWarning, match="Pass header=True or header=False"):
+        assert len(load(content, "translation")) == 3
+    assert [len(load(content, "translation", header=header)) for header in (True, False)] == [2, 3]
+
+
 def test_a_file_for_each_split(tmp_path):
     (tmp_path / "a.csv").write_text(LABELED)
     benchmark = load_benchmark(

@@ -4,10 +4,16 @@ from skmeta._utils.tables._columns import (
     Layout,
     choose_columns,
     find_table,
-    is_named,
     is_numeric,
     is_row_number,
     unclear_columns,
+)
+from skmeta._utils.tables._headings import (
+    LINK_NAMES,
+    WORD_NAMES,
+    doubt_first_pair,
+    is_named,
+    word_columns,
 )
 from skmeta._utils.tables._numbers import parse_number, parse_numbers
 from skmeta._utils.tables._rows import (
@@ -23,11 +29,14 @@ from skmeta._utils.tables._rows import (
 from skmeta._utils.tables._texts import read_texts
 
 __all__ = [
+    "LINK_NAMES",
     "WHITESPACE",
+    "WORD_NAMES",
     "Layout",
     "Row",
     "Sheet",
     "choose_columns",
+    "doubt_first_pair",
     "find_separator",
     "find_table",
     "is_json",
@@ -41,4 +50,5 @@ __all__ = [
     "split_rows",
     "unclear_columns",
     "untag_labels",
+    "word_columns",
 ]

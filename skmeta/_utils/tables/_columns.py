@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Literal, NamedTuple
 
+from skmeta._utils.tables._headings import is_named, word_columns
 from skmeta._utils.tables._numbers import parse_number
 from skmeta._utils.tables._rows import MAX_TITLE_ROWS, WHITESPACE, Row, Sheet
 
@@ -29,11 +30,6 @@ class Layout(NamedTuple):
     target: Literal["number", "label", "word"]
     target_names: str
     advice: str = "Pass columns=, with the names or positions (from 0) of the item and its target."
-
-
-def is_named(cell: str, names: str) -> bool:
-    """Tell whether a cell is one of the ``names``, but for case, digits, marks and a plural."""
-    return re.fullmatch(f"({names})s?", re.sub(r"[\W\d_]", "", cell.lower())) is not None
 
 
 def is_numeric(values: Sequence[str]) -> bool:
@@ -112,6 +108,8 @@ def _starts_with_header(sheet: Sheet, layout: Layout) -> bool:
             return True
     if layout.target == "number":
         return len(names) == first.n_filled and _has_known_names(first, layout)
+    if layout.target == "word" and len(word_columns(first.cells)) >= layout.n_columns[0]:
+        return True
     columns = [body.column(at) for at in range(len(first.cells))]
     is_new = not any(cell in columns[at] for at, cell in enumerate(first.cells) if cell)
     if is_new and _has_known_names(first, layout):
@@ -180,7 +178,8 @@ def _guess_columns(sheet: Sheet, layout: Layout) -> list[int]:
             raise ValueError(f"no column holds numbers; the first row is {sheet.rows[0].cells}.")
         targets = [at for at in targets if at in numeric] or numeric
     elif layout.target == "word":
-        targets = targets or (named(_ITEM_NAMES, used) or used)[-1:]
+        words = named(_ITEM_NAMES, used)
+        targets = targets or (words if len(words) >= layout.n_columns[0] else used)[-1:]
     elif not targets and len(used) in layout.n_columns:
         # Labels are what repeats most.
         n_distinct = {at: len(set(whole.column(at))) for at in used}

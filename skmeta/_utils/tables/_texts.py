@@ -6,11 +6,11 @@ from skmeta._utils.decoding import naming_errors, plain_name, read_text
 from skmeta._utils.files import PathLike, expand_home
 from skmeta._utils.tables._columns import (
     find_named_columns,
-    is_named,
     is_numeric,
     is_running_text,
     unclear_columns,
 )
+from skmeta._utils.tables._headings import is_named
 from skmeta._utils.tables._rows import Sheet, find_separator, is_json, parse_sheet, untag_labels
 
 _TEXT_NAMES = "text|sentence|document|body|content|review|comment|tweet|message|utterance|question"

@@ -2,42 +2,44 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from skmeta._utils.decoding import naming_errors, read_text
 from skmeta._utils.files import expand_home
 from skmeta._utils.tables import (
+    LINK_NAMES,
     WHITESPACE,
+    WORD_NAMES,
     Sheet,
+    doubt_first_pair,
     is_json,
     is_named,
     is_numeric,
     is_row_number,
     parse_sheet,
     unclear_columns,
+    word_columns,
 )
 
 WordPairs = tuple[list[str], list[str]]
 
-_WORD_NAMES = "word|term|source|src"
-_LINK_NAMES = "target|tgt|translation|syn(onym)?|neighbou?r|related"
 _NOTE_NAMES = "note|comment|remark|pos|score"
-_LANGUAGES = (
-    "arabic|basque|bengali|chinese|czech|danish|dutch|english|estonian|finnish|french|german|greek"
-    "|hebrew|hindi|hungarian|indonesian|italian|japanese|korean|norwegian|persian|polish|portuguese"
-    "|romanian|russian|spanish|swedish|thai|turkish|ukrainian|vietnamese"
-)
-_CODES = re.compile("ar|bn|cs|de|en|es|eu|fi|fr|hu|it|ja|ko|nl|pl|pt|ru|sv|tr|uk|zh", re.IGNORECASE)
+_MARKED_NOTE = re.compile(r"[(\[]\w.*|.*\w[]?)]|(#|//)( .*)?|\?+|\d[.,]\d+|TODO\b.*")
+_USAGE_LABELS = "noun|verb|adj(ective)?|adv(erb)?|plural|(in)?formal|colloq(uial)?|slang|archaic"
 _TYPED_GAP = re.compile(
     r"^([^\t\n,;:]+?)(?: (?:[-=\u2013\u2014\u2192]|[-=]>)|:)[ \t]", re.MULTILINE
 )
 _COMMENT = re.compile(r"^#+ (?!\S$).*", re.MULTILINE)
 _LIST_MARK = re.compile(r"[;|]|,(?!\d)")
 _NAME_THEM = (
-    "In a header, name the words' column 'word', and each one of linked words 'translation' or "
-    "'synonym'."
+    "In a header, name the words' column 'word', each one of linked words 'translation' or "
+    "'synonym', and any other 'note'."
+)
+_MARK_THE_HEADER = (
+    "If it is, start the line with '# '; if not, put 'word' and 'translation' in a row above it."
 )
 
 
@@ -45,26 +47,14 @@ def _most(flags: list[bool]) -> bool:
     return 2 * sum(flags) > len(flags)
 
 
-def _named_columns(names: list[str]) -> list[int]:
-    """Return the columns that are named as words, and then those named as words linked to them."""
-    words, links, languages = (
-        [at for at, name in enumerate(names) if is_named(name, pattern)]
-        for pattern in (_WORD_NAMES, _LINK_NAMES, _LANGUAGES)
-    )
-    if words and len(words + links) > 1:
-        return words + links
-    named = words + (languages or [at for at, n in enumerate(names) if _CODES.fullmatch(n)]) + links
-    return named if len(set(map(names.__getitem__, named))) > 1 and named != links else []
-
-
 def _take_header(sheet: Sheet) -> None:
     def is_header(cells: list[str]) -> bool:
-        named = _named_columns(cells)
+        named = word_columns(cells)
+        n_notes = sum(is_named(cell, _NOTE_NAMES) for cell in cells[2:])
         if sheet.separator == WHITESPACE:
-            return len(named) == len(cells)
-        has_notes = any(is_named(cell, _NOTE_NAMES) for cell in cells[2:])
+            return len(named) + n_notes == len(cells)
         is_from_pandas = cells[-2:] == ["0", "1"] or (not cells[0] and all(cells[1:]))
-        return bool(named) or has_notes or is_from_pandas
+        return bool(named or n_notes or is_from_pandas)
 
     sheet.seek_header(is_header)
     if not sheet.names and len(sheet.rows) > 2:
@@ -79,30 +69,51 @@ def _take_header(sheet: Sheet) -> None:
 
 def _columns_of_words(sheet: Sheet) -> list[int]:
     """Return the columns that hold the words, then those of the words linked to them."""
-    if named := _named_columns(sheet.names):
+    if named := word_columns(sheet.names):
         n_languages = sum(
-            not is_named(sheet.names[at], f"{_WORD_NAMES}|{_LINK_NAMES}") for at in named
+            not is_named(sheet.names[at], f"{WORD_NAMES}|{LINK_NAMES}") for at in named
         )
         if n_languages > 2:
             raise unclear_columns(sheet, _NAME_THEM)
         return named
-    sample, width = sheet.sample(), sheet.width
-    used = [at for at in range(width) if any(sample.column(at))]
+    sample = sheet.sample()
+    used = [at for at in range(sheet.width) if any(sheet.column(at))]
     if len(used) > 2 and is_row_number(sheet, used[0]):
         del used[0]
     if len(worded := [at for at in used if not is_numeric(sample.column(at))]) > 1:
         used = worded
-    if len(used) > 2 and sheet.names:
+    # In "big,large;huge", either mark may part the columns.
+    has_lists = _most([bool(re.search(r"[^\W\d],\w", word)) for word in sample.column(0)])
+    if has_lists or (len(used) > 2 and sheet.names):
         raise unclear_columns(sheet, _NAME_THEM)
-    if len(used) > 2 and all(len(row.cells) == width for row in sample.rows):
-        for at in used[1:]:
-            # Words vary, while parts of speech recur, and remarks run to several words.
-            cells = list(filter(None, sample.column(at)))
-            recur = len(set(cells)) <= min(len(cells) / 2, (2 * len(cells)) ** 0.5)
-            if recur or (at != used[1] and _most([" " in cell for cell in cells])):
-                notes = f"Column {at} (from 0) may hold notes, such as {cells[0]!r:.60}."
-                raise unclear_columns(sheet, f"{notes} {_NAME_THEM}")
-    return used
+    return used if len(used) > 1 else [0, 1]
+
+
+def _check_for_notes(sheet: Sheet, rows: list[list[str]], n_sure: int, path: Path) -> None:
+    """Raise if what follows the first ``n_sure`` cells of the rows is notes; warn if it may be."""
+    longer = [row for row in rows if any(row[n_sure:])]
+    if not longer:
+        return
+    tails = [[*filter(None, row[n_sure:])] for row in longer[:: len(longer) // 1000 + 1]]
+    words, links = {row[0] for row in rows}, [row[1] for row in rows if row[1]]
+    is_table = len({len(row.cells) for row in sheet.rows}) == 1
+
+    def are_labels(cells: Sequence[str]) -> bool:
+        # Parts of speech recur. So do the words of a group of synonyms, but those have rows too.
+        kinds = set(cells)
+        return 0 < len(kinds) <= min(len(cells) / 2, (2 * len(cells)) ** 0.5) and not kinds <= words
+
+    if is_table and not sheet.names and are_labels(links):
+        raise ValueError(f"{links[0]!r:.60} may be a note. {_NAME_THEM}")
+    for cells in [*zip(*tails, strict=False), [tail[-1] for tail in tails]]:
+        marked = [cell for cell in cells if _MARKED_NOTE.fullmatch(cell)]
+        odd = [cell for cell in cells if " " in cell or is_named(cell, _USAGE_LABELS)]
+        if 2 * len(notes := marked + odd) > len(cells) or are_labels(cells):
+            doubt = f"{(notes or cells)[0]!r:.60} may be a note. {_NAME_THEM}"
+            if marked or is_table:
+                raise ValueError(doubt)
+            warnings.warn(f"All cells of {path} are read as words, but {doubt}", stacklevel=2)
+            return
 
 
 def _split_lone_cells(sheet: Sheet) -> None:
@@ -133,17 +144,18 @@ def _read_rows(path: Path) -> list[list[str]]:
             del sheet.rows[0]
     if sheet.separator != WHITESPACE:
         _split_lone_cells(sheet)
-    if len(used := _columns_of_words(sheet)) < 2:
-        used = [0, 1]
-    width = max(sheet.width, 2)
+    used, width = _columns_of_words(sheet), max(sheet.width, 2)
+    # Cells past the last column go on with it.
+    stop = width if sheet.names and width - 1 not in used else None
     rows = [
-        [word, *filter(None, [*links, *cells[width:]])]
-        for (_, cells), word, *links in zip(sheet.rows, *map(sheet.column, used), strict=True)
-        if word
+        [*chosen, *cells[width:stop]]
+        for (_, cells), *chosen in zip(sheet.rows, *map(sheet.column, used), strict=True)
     ]
-    rows = [row for row in rows if len(row) > 1]
+    _check_for_notes(sheet, rows, len(used) if sheet.names else 2, path)
+    doubt_first_pair(sheet, path, _MARK_THE_HEADER)
+    rows = [[*filter(None, row)] for row in rows if row[0] and any(row[1:])]
     # A cell may hold a list. Spaces alone mark one only if phrases would be too many.
-    is_single = any(is_named(n, _LINK_NAMES) and n[-1] not in "sS" for n in sheet.names)
+    is_single = any(is_named(n, LINK_NAMES) and n[-1] not in "sS" for n in sheet.names)
     is_spaced = all(len(row) == 2 and not _LIST_MARK.search(row[1]) for row in rows)
     if is_spaced and not is_single and _most([" " in cell for _, cell in rows]):
         return [[word, *cell.split()] for word, cell in rows]
