@@ -1,8 +1,11 @@
 """word2vec's binary format: a header line, then each word, a space, and float32 values."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
@@ -14,6 +17,7 @@ from skmeta.formats._errors import (
     quote,
     truncated,
     unfinished,
+    warn,
 )
 from skmeta.formats._options import ReadOptions, Table
 from skmeta.formats._streams import Stream
@@ -22,6 +26,7 @@ HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
 _SPACE, _NEWLINE = b" \n"
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 _TINY, _HUGE = np.array([1e-12, 1e6], "<f4").view("<u4")
+_KEEP_SPACES = "Pass the model itself to load_embedding, or write the file again as text."
 _OUT_OF_STEP = (
     "A word may hold a space, the header's width may be wrong, or the values may not be float32. "
     "Write the file again, as text if its words have spaces."
@@ -64,35 +69,72 @@ def _are_sane(values: np.ndarray) -> np.ndarray:
     return ((bits == 0) | ((bits >= _TINY) & (bits <= _HUGE))).all(axis=-1)
 
 
+def _later_cuts(data: bytes, start: int, width: int, codec: str) -> Iterator[int]:
+    """Yield where else a vector could start, if its word went on past a space."""
+    cut = start
+    while (cut := data.find(b" ", cut, start + 200) + 1) and _is_text(data[start:cut], codec):
+        stop = cut + 4 * width
+        if stop <= len(data) and _are_sane(np.frombuffer(data, "<f4", min(width, 16), cut)):
+            next_word = data[stop : stop + 200].partition(b" ")[0]
+            if not _CONTROL.search(next_word.decode("latin-1")):
+                yield cut
+
+
 def _find_split_word(data: bytes, rows: np.ndarray, width: int, codec: str) -> int | None:
     """Return a row whose word was cut at a space, where no newline after it gives that away.
 
     The rest of the word then starts the vector, and as many bytes of the vector start the next
     word. That leaves wild numbers or a word that is no text, and moving the cut mends both.
     """
-    array, n_bytes = np.frombuffer(data, np.uint8), 4 * min(width, 16)
-    starts = rows[:, 1] + 1
-    is_suspect = ~_are_sane(np.lib.stride_tricks.sliding_window_view(array, n_bytes)[starts])
+    array, starts = np.frombuffer(data, np.uint8), rows[:, 1] + 1
+    is_suspect = ~_are_sane(sliding_window_view(array, 4 * min(width, 16))[starts])
     n_wild = int(is_suspect.sum())
     if width < 16:  # so few numbers may all look sane by chance
         words = gather_words(array, rows[:, 0], rows[:, 1])
         odd = np.flatnonzero((words[0] < 0x20) | (words[0] > (0xFF if is_utf8(*words) else 0x7E)))
         before = np.searchsorted(words[1], odd, side="right") - 2
         is_suspect[before[before >= 0]] = True
-
-    def is_mended_by_a_later_cut(row: int) -> bool:
-        start = cut = int(starts[row])
-        while (cut := data.find(b" ", cut, start + 200) + 1) and _is_text(data[start:cut], codec):
-            stop = cut + 4 * width
-            if stop <= len(data) and _are_sane(array[cut : cut + n_bytes]):
-                next_word = data[stop : stop + 200].partition(b" ")[0]
-                if not _CONTROL.search(next_word.decode("latin-1")):
-                    return True
-        return False
-
-    split = list(filter(is_mended_by_a_later_cut, np.flatnonzero(is_suspect).tolist()))
+    suspects = np.flatnonzero(is_suspect).tolist()
+    split = [row for row in suspects if any(_later_cuts(data, int(starts[row]), width, codec))]
     # In a table whose numbers really are wild, a few rows are mended by chance.
     return split[0] if split and 10 * len(split) >= n_wild else None
+
+
+def _find_doubtful_word(data: bytes, rows: np.ndarray, width: int, codec: str) -> int | None:
+    """Return a row of a narrow table that makes sense as it is, but also with a space in its word.
+
+    Its numbers are then of the table's size, and the next word loses a start that no other has.
+    """
+    array, starts = np.frombuffer(data, np.uint8), rows[:, 1] + 1
+    vectors = sliding_window_view(array, 4 * width)[starts]
+    usual = float(np.sort(np.abs(vectors.view("<f4")), axis=None)[(len(rows) * width - 1) // 2])
+
+    @cache
+    def starts_one_word(text: bytes) -> bool:
+        return sum(data.startswith(text, start) for start in rows[:, 0].tolist()) == 1
+
+    for row in np.flatnonzero((vectors[:-1] == _SPACE).any(axis=1)).tolist():
+        end = int(starts[row]) + 4 * width
+        for cut in _later_cuts(data, int(starts[row]), width, codec):
+            sizes = np.abs(np.frombuffer(data, "<f4", width, cut), dtype=np.float64)
+            is_usual = sizes.max() / 100 < usual < sizes.min() * 1000
+            if is_usual and cut <= end and starts_one_word(data[end : cut + 4 * width]):
+                return row
+    return None
+
+
+def _check_spaces(name: str, data: bytes, rows: np.ndarray, width: int, codec: str) -> None:
+    """Raise if a word seems to hold a space, and warn if one may."""
+    if (row := _find_split_word(data, rows, width, codec)) is not None:
+        raise VectorFileError(
+            f"{name}: the word that starts with {_word(data, rows[row])} seems to hold a space, "
+            f"which this format cannot. {_KEEP_SPACES}"
+        )
+    if width <= 4 and (row := _find_doubtful_word(data, rows, width, codec)) is not None:
+        warn(
+            f"{name} is read as having the words {_word(data, rows[row])} and "
+            f"{_word(data, rows[row + 1])}. The first may hold a space. {_KEEP_SPACES}"
+        )
 
 
 def _check_step(
@@ -117,7 +159,7 @@ def _add_rows(
     collector: RowCollector, data: bytes, rows: np.ndarray, width: int, n_before: int
 ) -> None:
     array = np.frombuffer(data, np.uint8)
-    windows = np.lib.stride_tricks.sliding_window_view(array, 4 * width)
+    windows = sliding_window_view(array, 4 * width)
     vectors = cast(windows[rows[:, 1] + 1].view("<f4"), collector.dtype)
     is_good = np.isfinite(vectors).all(axis=1)
     bad, fault = np.flatnonzero(~is_good), ""
@@ -156,13 +198,8 @@ def read_binary(stream: Stream, options: ReadOptions) -> Table:
             n_before = n_done - n_repeated
             has_newlines = has_newlines or (n_before == 0 and rows[1:2, 2].any())
             _check_step(name, data, rows, bool(has_newlines), n_before)
-            row = None if has_newlines else _find_split_word(data, rows, width, options.codec)
-            if row is not None:
-                raise VectorFileError(
-                    f"{name}, row {n_before + row + 1}: the word that starts with "
-                    f"{_word(data, rows[row])} seems to hold a space, which this format cannot. "
-                    "Pass the model itself to load_embedding, or write the file again as text."
-                )
+            if not has_newlines:
+                _check_spaces(name, data, rows, width, options.codec)
             _add_rows(collector, data, rows[n_repeated:], width, n_done)
             data, n_done, n_repeated = data[rows[-1, 0] :], n_before + len(rows), 1
         if len(data) > 2 * (MAX_WORD_BYTES + 4 * width + 2):
@@ -175,7 +212,9 @@ def read_binary(stream: Stream, options: ReadOptions) -> Table:
         if n_done < promised:
             raise truncated(name, f"it ends within row {n_done + 1:,} of {promised:,}")
         raise VectorFileError(f"{name} has stray bytes after row {n_done:,}. {_OUT_OF_STEP}")
-    return collector.finish(promised)
+    # Where the rest of a word is as long as a vector, it passes for a row of its own.
+    has_surplus = n_done > promised and width <= 4 and not has_newlines
+    return collector.finish(promised, f" A word may hold a space. {_KEEP_SPACES}" * has_surplus)
 
 
 @kernel

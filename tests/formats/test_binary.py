@@ -78,6 +78,23 @@ def test_no_space_in_any_word_is_misread(rows, end, word, width):
         rows(binary(dict(zip(["the", word, "cat"], vectors, strict=True)), end))
 
 
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize("word", [" ", "word ", "vitamin c", "in 1999", "new york"])
+def test_no_space_is_misread_in_silence_in_a_narrow_table(rows, word, width):
+    for vectors in np.random.default_rng(0).normal(size=(30, 3, width)):
+        with pytest.raises((VectorFileError, UserWarning), match="space"):
+            rows(binary(dict(zip(["the", word, "cat"], vectors, strict=True)), b""))
+
+
+def test_a_narrow_table_that_has_two_readings(rows):
+    spaced = np.frombuffer(b"\x01\x02\x3f\x3f", "<f4").tolist()
+    with pytest.warns(UserWarning, match=r"'word' and '\?cat'. The first may hold a space"):
+        table = rows(binary({"the": [0.5], "word ": spaced, "cat": [0.25]}, b""))
+    # Another word that starts so shows that this reading is right.
+    table["?!"] = [1.0]
+    assert rows(binary(table, b"")) == table
+
+
 @pytest.mark.parametrize("scale", [1e-19, 1e7])
 def test_wild_numbers_are_not_blamed_on_a_space(read, end, scale):
     vectors = np.float32(np.random.default_rng(0).normal(size=(5000, 2)) * scale)
