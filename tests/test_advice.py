@@ -1,10 +1,17 @@
 """Each case is a faulty input, the advice that it gets, and the same input with that followed."""
 
+import csv
 import gzip
 import io
 import json
 import pickle
+import re
+import shutil
+import sqlite3
+import subprocess
 import zipfile
+from contextlib import closing
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -21,6 +28,7 @@ CSV = GLOVE.replace(" ", ",")
 BINARY = b"2 2\n" + b"".join(f"{w} ".encode() + np.float32(v).tobytes() for w, v in PETS.items())
 RATED = "cat,dog,7.5\ncafé,bar,1\n"
 LABELED = "text,label\ngood film,pos\nbad film,neg\n"
+LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 28\n"
 
 
 def zipped(**members):
@@ -75,6 +83,12 @@ def cases(*rows):
         (gzip.compress(zipped(b=GLOVE), mtime=0), "Unpack it first", zipped(b=GLOVE)),
         (CSV + "Total,3,1.25\n", "Pass max_words=2", {"max_words": 2}),
         (BINARY[:-3], "get it again", BINARY),
+        (gzip.compress(BINARY, mtime=0)[:-12], "get it again", gzip.compress(BINARY)),
+        (zipped(a=GLOVE)[:-30], "get it again", zipped(a=GLOVE)),
+        ("", "Download or write it again", GLOVE),
+        ('<?xml version="1.0"?><Error>Expired</Error>', "Get it again", GLOVE),
+        (BINARY + b"\0" * 8, "Write the file again, as text", GLOVE),
+        (reduce(lambda data, _: gzip.compress(data), range(5), BINARY), "Unpack it", BINARY),
         ("x,0,1\n" + CSV, "Pass header=True", {"header": True}),
         ("2 3\n" + GLOVE, "Correct its first line", "2 2\n" + GLOVE),
         ("2 3\n" + GLOVE, "first line, or delete it", GLOVE),
@@ -118,6 +132,8 @@ def test_vector_files(follow, content, advice, mend):
             [9, 0.5, 0.5, 0.5, 0.5],
         ),
         ("5 1\n7 0.5\n", "if not, header=False", {"header": False}, "5", [1]),
+        ("x,0,1\n" + CSV, "or header=False", {"header": False}, "x", [0, 1]),
+        (("5 1\n7 0.5\n", {"header": True}), "pass header=False", {"header": False}, "5", [1]),
         (
             "2 2\nweb 2 3 4\na 5 6\n",
             "on_long_rows='word'",
@@ -131,6 +147,90 @@ def test_vector_files(follow, content, advice, mend):
 def test_vector_files_that_have_two_readings(follow, content, advice, mend, word, vector):
     table = follow(load_embedding, content, advice, mend)
     assert (table.words[0], table.vectors[0].tolist()) == (word, vector)
+
+
+@pytest.mark.parametrize("content", [GLOVE + "emu 1\n", "emu nan 1\n" + GLOVE, CSV + "emu,1,x\n"])
+def test_bad_rows(follow, content):
+    with pytest.warns(UserWarning, match="Skipped 1 bad row"):
+        table = follow(load_embedding, content, "on_bad_rows='skip'", {"on_bad_rows": "skip"})
+    assert as_dict(table) == PETS
+
+
+READERS = {
+    "vectors": (lambda path: as_dict(load_embedding(path)), GLOVE, PETS),
+    "dictionary": (lambda path: read_word_pairs(path, "lexicon"), "a b\n", (["a"], ["b"])),
+    "counts": (lambda path: read_counts(path)[0], "the 50\ncat 7\n", ["the", "cat"]),
+    "benchmark": (lambda path: len(load_benchmark(path, "translation")), "dog,koira\n", 1),
+    "texts": (read_texts, "Good film\n", ["Good film"]),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    cases(
+        (LFS_POINTER, "git lfs pull"),
+        ("\ufeff<!DOCTYPE html>\n<title>Not found</title>\n", "get the file with a browser"),
+        (b"7z\xbc\xaf\x27\x1c\0\4", "7z .* Unpack it first"),
+        (b"Rar!\x1a\x07\1\0", "RAR .* Unpack it first"),
+    ),
+)
+def test_what_stands_in_place_of_a_file(follow, reader, content, advice):
+    read, mend, expected = READERS[reader]
+    assert follow(read, content, advice, mend) == expected
+
+
+@pytest.mark.skipif(not shutil.which("zstd"), reason="needs the zstd command")
+@pytest.mark.parametrize("reader", READERS)
+def test_zstandard(follow, reader):
+    read, content, expected = READERS[reader]
+    packed = subprocess.check_output(["zstd", "-c"], input=content.encode())
+    unpacked = subprocess.check_output(["zstd", "-d"], input=packed)
+    assert follow(read, packed, "`zstd -d`", unpacked) == expected
+
+
+def test_sqlite(follow, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "pets.db")) as database, database:
+        database.execute("create table pets (word, x, y)")
+        database.executemany("insert into pets values (?, ?, ?)", csv.reader(CSV.splitlines()))
+        csv.writer(exported := io.StringIO()).writerows(database.execute("select * from pets"))
+    content = (tmp_path / "pets.db").read_bytes()
+    assert as_dict(follow(load_embedding, content, "as CSV", exported.getvalue())) == PETS
+
+
+def test_parquet(tmp_path):
+    pd, _ = map(pytest.importorskip, ["pandas", "pyarrow"])
+    rows = pd.DataFrame({"word": list(PETS), "vector": list(PETS.values())})
+    for frame in (rows, pd.DataFrame.from_dict(PETS, "index", columns=["x", "y"])):
+        frame.to_parquet(path := tmp_path / "file")
+        with pytest.raises(ValueError, match=r"Pass pandas\.read_parquet\(path\)"):
+            load_embedding(path)
+        assert as_dict(load_embedding(pd.read_parquet(path))) == PETS
+
+
+def test_hdf5_from_pandas(tmp_path):
+    pd, _ = map(pytest.importorskip, ["pandas", "tables"])
+    pd.DataFrame.from_dict(PETS, "index").to_hdf(path := tmp_path / "file", key="pets")
+    with pytest.raises(ValueError, match=r"Pass pandas\.read_hdf\(path\)"):
+        load_embedding(path)
+    assert as_dict(load_embedding(pd.read_hdf(path))) == PETS
+
+
+def test_hdf5_from_h5py(tmp_path):
+    h5py = pytest.importorskip("h5py")
+    with h5py.File(path := tmp_path / "file", "w") as file:
+        file["words"], file["vectors"] = list(PETS), list(PETS.values())
+    with pytest.raises(ValueError, match=r"Embedding\(words\.asstr\(\), vectors\)"):
+        load_embedding(path)
+    with h5py.File(path) as file:
+        assert as_dict(Embedding(file["words"].asstr(), file["vectors"])) == PETS
+
+
+def test_words_as_bytes():
+    keys, vectors = np.array([word.encode() for word in PETS]), list(PETS.values())
+    with pytest.raises(TypeError, match=r"Embedding\(map\(bytes\.decode, keys\), vectors\)"):
+        Embedding(keys, vectors)
+    assert as_dict(Embedding(map(bytes.decode, keys), vectors)) == PETS
 
 
 def test_native_files(follow, tmp_path):
@@ -147,12 +247,23 @@ def test_files_that_another_library_must_open(tmp_path):
     path, vectors = tmp_path / "file", np.array(list(PETS.values()))
     records = "\n".join(json.dumps({"word": word, "vector": v}) for word, v in PETS.items())
     np.save(array := io.BytesIO(), vectors)
+    np.savez(arrays := io.BytesIO(), words=list(PETS), vectors=vectors)
     for content, advice, opened in [
         (json.dumps(PETS).encode(), "json.load", lambda: json.loads(path.read_bytes())),
         (
             records.encode(),
-            r"read_json\(path, lines=True, dtype=False\)",
-            lambda: pd.read_json(path, lines=True, dtype=False),
+            r"read_json\(path, dtype=False\), with lines=True",
+            lambda: pd.read_json(path, dtype=False, lines=True),
+        ),
+        (
+            f"[{','.join(records.splitlines())}]".encode(),
+            r"if each row is an object, pandas.read_json\(path, dtype=False\)",
+            lambda: pd.read_json(path, dtype=False),
+        ),
+        (
+            arrays.getvalue(),
+            r"\.npz .* its own library, and use Embedding\(words, vectors\)",
+            lambda: Embedding(**np.load(io.BytesIO(path.read_bytes()))),
         ),
         (pickle.dumps(PETS), "load it yourself", lambda: pickle.loads(path.read_bytes())),
         (array.getvalue(), r"numpy\.load", lambda: Embedding(list(PETS), np.load(path))),
@@ -182,6 +293,20 @@ def test_gensim_models(tmp_path):
     assert Embedding(map(str, keyed.index_to_key), keyed.vectors).words == ["7", "8", "9"]
 
 
+@pytest.mark.parametrize("vectors_only", [False, True])
+@pytest.mark.parametrize("kind", ["Word2Vec", "FastText", "Doc2Vec"])
+def test_gensim_pickles(tmp_path, kind, vectors_only):
+    models = pytest.importorskip("gensim.models")
+    options = {"bucket": 10} if kind == "FastText" else {}
+    model = getattr(models, kind)(vector_size=2, min_count=1, **options)
+    model.build_vocab_from_freq({"cat": 2, "dog": 1})
+    (model.wv if vectors_only else model).save(path := str(tmp_path / "model"))
+    with pytest.raises(ValueError, match=r"load_embedding\(gensim") as raised:
+        load_embedding(path)
+    advised = getattr(models, re.search(r"gensim\.models\.(\w+)\.load", str(raised.value))[1])
+    assert load_embedding(advised.load(path)).words == ["cat", "dog"]
+
+
 def test_data_frames():
     pd = pytest.importorskip("pandas")
 
@@ -205,6 +330,8 @@ def test_data_frames():
         ("By me,in May\n" + RATED, "put an empty line under it", "By me,in May\n\n" + RATED),
         (RATED.replace("\n", ",3\n"), "Pass columns=", {"columns": [0, 1, 2]}),
         (RATED + "a,,3\n", "delete the line", RATED),
+        (RATED.replace(",", " ") + "a 3\nb c 2\n", "delete the line", RATED.replace(",", " ")),
+        (gzip.compress(RATED.encode())[:-9], "Get it again", gzip.compress(RATED.encode())),
         (RATED + "a,b,high\n", "delete the line", RATED),
         ("cat;dog;7.5\ncafé;bar;1,000\n", "without grouped digits", "cat;dog;7.5\ncafé;bar;1\n"),
     ),
@@ -216,6 +343,13 @@ def test_ratings(follow, content, advice, mend):
     benchmark = follow(read, content, advice, mend)
     assert benchmark.data.tolist() == [["cat", "dog"], ["café", "bar"]]
     assert benchmark.target.tolist() == [7.5, 1]
+
+
+def test_a_phrase_where_spaces_part_the_cells(follow):
+    content = RATED.replace(",", " ") + "hot dog bun 6\n"
+    mend = content.replace("hot dog", '"hot dog"')
+    rated = follow(lambda path: load_benchmark(path, "similarity"), content, "double quotes", mend)
+    assert rated.data[-1].tolist() == ["hot dog", "bun"]
 
 
 def records(*texts):
@@ -264,6 +398,8 @@ def test_unlabeled_texts(follow):
             "Name the two to use 'word' and 'count'",
             "word,count,files\nthe,50,3\ncafé,7,2\n",
         ),
+        ("the 1\ncafé 2\nof 3\na 4\n", "ranks .* Give each word its count", "the 50\ncafé 7\n"),
+        ("the 50\ncafé 7\nof -1\n", "delete the line", "the 50\ncafé 7\n"),
         ("word,zipf\nthe,7.7\ncafé,4.4\n", "Give each word its count", "the 50\ncafé 7\n"),
         ("the 50\ncafé 7\n".encode("cp1252"), r"Save the file as UTF-8\.$", "the 50\ncafé 7\n"),
     ),

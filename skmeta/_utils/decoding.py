@@ -7,7 +7,7 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -25,6 +25,32 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_OTHER_FILES = {
+    "an HTML page": rb"(?i)\s*(<!doctype html|<html[\s>]|<head>)(?![ \t]*[-+.0-9])",
+    "a Git LFS pointer": rb"version https://git-lfs\.",
+    "compressed with Zstandard": rb"\x28\xb5\x2f\xfd",
+    "a 7z or RAR archive": rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07",
+    "an archive or a workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0|(?s:.{257})ustar(\x0000|  \x00)",
+    "a Python pickle": rb"\x80[\x02-\x05]|\(dp[0-9]+\n|ccopy_reg\n",
+    "a NumPy array": rb"\x93NUMPY",
+    "an HDF5 file": rb"\x89HDF\r\n",
+    "a Parquet file": rb"PAR1\x15",
+    "an SQLite database": rb"SQLite format 3\x00",
+}
+_MENDS = {
+    "an HTML page": "The download probably gave an error page; get the file with a browser.",
+    "a Git LFS pointer": "Run `git lfs pull` in its repository, to get the file itself.",
+    "compressed with Zstandard": "Unpack it first, with `zstd -d`.",
+    "a 7z or RAR archive": "Unpack it first.",
+    "an archive or a workbook": "Unpack it first. Save the table as CSV if it is in a workbook.",
+}
+
+
+def describe_other_file(head: bytes, mends: Mapping[str, str] | None = None) -> str | None:
+    """Return what a file is and how to mend that, if it is of a known kind that is not read."""
+    kind = next((kind for kind, magic in _OTHER_FILES.items() if re.match(magic, head)), None)
+    mends = {**_MENDS, **(mends or {})}
+    return kind and f"{kind}. {mends.get(kind, 'Save the table as CSV.')}"
 
 
 def decompressed(file: Any) -> Any:
@@ -60,8 +86,8 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     with path.open("rb") as raw:
         try:
             file = decompressed(raw)
-            if file.peek(5).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15")):
-                raise ValueError("it is a workbook, an archive or Parquet. Save the table as CSV.")
+            if other := describe_other_file(file.peek(512)[:512].removeprefix(codecs.BOM_UTF8)):
+                raise ValueError(f"it is {other}")
             with as_text(file, encoding) as text:
                 yield text
         except DECOMPRESSION_ERRORS as error:

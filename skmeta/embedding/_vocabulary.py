@@ -22,10 +22,11 @@ def as_word_list(words: Iterable[str]) -> list[str]:
     if set(map(type, listed)) - {str, np.str_}:
         for position, word in enumerate(listed):
             if not isinstance(word, str):
+                convert = "bytes.decode" if isinstance(word, bytes) else "str"
                 mend = (
                     "If pandas read them, pass it keep_default_na=False, as 'null' is a word."
                     if str(word) in ("nan", "None", "<NA>")
-                    else "Convert them first, as in Embedding(map(str, keys), vectors)."
+                    else f"Convert them first, as in Embedding(map({convert}, keys), vectors)."
                 )
                 raise TypeError(
                     f"Words must be strings; got {word!r} at position {position}. {mend}"

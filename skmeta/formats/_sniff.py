@@ -2,7 +2,8 @@
 
 import re
 
-from skmeta._utils.decoding import marked_codec
+from skmeta._utils.decoding import describe_other_file, marked_codec
+from skmeta._utils.tables import is_json
 from skmeta.formats._binary import HEADER
 from skmeta.formats._errors import MAX_WIDTH, VectorFileError
 from skmeta.formats._fasttext import is_fasttext
@@ -15,45 +16,34 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _LAST_VALUE = re.compile(
     rb'[ \t,;]"?[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|nan|inf)(e[+-]?[0-9]+)?"?[ \t\r,;]*$', re.IGNORECASE
 )
-_PICKLE = (
-    "a Python pickle, which skmeta never opens, because that can run any code. If you trust "
-    "it, load it yourself and pass the object to load_embedding."
-)
-_OTHER_FILES = {
-    rb"(?i)\s*(<!doctype html|<html[\s>]|<head>|<\?xml\s)(?![ \t]*[-+.0-9])": (
-        "an HTML or XML page, not vectors. The download probably gave an error or confirmation "
-        "page; get the file with a browser."
+_MENDS = {
+    "a Python pickle": (
+        "skmeta never opens one, because that can run any code. If you trust it, load it yourself "
+        "and pass the object to load_embedding."
     ),
-    rb"version https://git-lfs\.": (
-        "a Git LFS pointer, not the file itself. Run `git lfs pull` in its repository."
+    "a NumPy array": "It has no words, so use Embedding(words, numpy.load(path)).",
+    "an HDF5 file": (
+        "Pass pandas.read_hdf(path) or, with h5py's datasets, Embedding(words.asstr(), vectors)."
     ),
-    rb"\x80[\x02-\x05]|\(dp[0-9]+\n|ccopy_reg\n": _PICKLE,
-    rb"\x93NUMPY": "a NumPy array, which has no words. Use Embedding(words, numpy.load(path)).",
-    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': (
-        "JSON. Pass the dict that json.load gives or, for JSON Lines, the table that "
-        "pandas.read_json(path, lines=True, dtype=False) gives."
-    ),
-    rb"\x89HDF\r\n": "an HDF5 file. Read it with pandas or h5py, and pass the table.",
-    rb"PAR1\x15": "a Parquet file. Pass pandas.read_parquet(path), with the words as its index.",
-    rb"SQLite format 3\x00": "an SQLite database. Export its vectors as text.",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first, with `zstd -d`.",
-    rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07": "a 7z or RAR archive. Unpack it first.",
-    rb"PK\x03\x04|(?s:.{257})ustar(\x0000|  \x00)": "an archive in an archive. Unpack it first.",
+    "a Parquet file": "Pass pandas.read_parquet(path).",
 }
 
 
 def _refuse_other_files(name: str, head: bytes) -> None:
-    for pattern, description in _OTHER_FILES.items():
-        if not re.match(pattern, head):
-            continue
-        if description is _PICKLE and (found := re.search(rb"gensim\.models\.(\w+)", head[:200])):
+    if other := describe_other_file(head, _MENDS):
+        if found := re.search(rb"gensim\.models\.(\w+)", head[:200]):
             kind = {b"word2vec": "Word2Vec", b"doc2vec": "Doc2Vec"}.get(found[1], "KeyedVectors")
             if re.search(rb"FastText(?!Keyed)", head[:200]):
                 kind = "FastText"
-            description += (
-                f" This one is gensim's: load_embedding(gensim.models.{kind}.load({name!r}))"
-            )
-        raise VectorFileError(f"{name} is {description}")
+            other += f" This one is gensim's: load_embedding(gensim.models.{kind}.load({name!r}))"
+        raise VectorFileError(f"{name} is {other}")
+    if re.match(rb"(?i)\s*<\?xml\s+version", head):
+        raise VectorFileError(f"{name} is XML, as a server's error page may be. Get it again.")
+    if is_json(head[:1000].decode("utf-8", "replace")):
+        raise VectorFileError(
+            f"{name} is JSON. Pass the dict that json.load gives or, if each row is an object, "
+            "pandas.read_json(path, dtype=False), with lines=True for JSON Lines."
+        )
 
 
 def _share_of_rows(text: bytes, row_end: re.Pattern[bytes] = _LAST_VALUE) -> float:

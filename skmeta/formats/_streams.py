@@ -199,7 +199,8 @@ def _choose_member(stream: Stream, stack: ExitStack, is_candidate: Callable[[Str
     stream.verify()
     raise VectorFileError(
         f"{stream.name} holds nothing that looks like word vectors. It has {_listing(names)}. "
-        "Pass member= to read one of them all the same."
+        "Pass member= if one of them is a table as text. Open a workbook, .npz or checkpoint with "
+        "its own library, and use Embedding(words, vectors)."
     )
 
 

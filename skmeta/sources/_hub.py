@@ -90,7 +90,8 @@ def find_token_table(repository: Repository) -> TokenTable | None:
     if "config.json" in names and any(name.startswith("pytorch_model") for name in names):
         raise VectorFileError(
             f"{repository.label} has its weights only as a pickle, which is never opened. If you "
-            "trust it, load it with transformers and save_pretrained it to a folder."
+            "trust it, load it and its tokenizer with transformers, and save_pretrained both to a "
+            "folder."
         )
     return None
 

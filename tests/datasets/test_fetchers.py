@@ -3,6 +3,7 @@ import hashlib
 import re
 import zipfile
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -58,9 +59,34 @@ def test_a_changed_local_file_is_refused_and_left(rg65, tmp_path):
     assert (tmp_path / "similarity/EN-RG-65.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "similarity/EN-RG-65.txt",
+        "similarity/EN-RG-65.txt.gz",
+        "glue/QNLI/dev.tsv",
+        "glue/QNLIv2.zip",
+    ],
+)
+def test_a_bad_file_is_downloaded_again_once_it_is_deleted(rg65, serve_qnli, tmp_path, name):
+    serve_qnli(3, 2)
+    (path := tmp_path / name).parent.mkdir(parents=True)
+    path.write_text("header\nmine\n")
+    fetch = partial(fetch_word_benchmark, "RG65")
+    if name.startswith("glue"):
+        fetch = partial(fetch_sentence_benchmark, "QNLI", subset="dev")
+    with pytest.raises((OSError, ValueError), match=f"{path.name}.* it will be downloaded again"):
+        fetch(data_home=tmp_path)
+    path.unlink()
+    assert len(fetch(data_home=tmp_path)) == 2
+
+
 def test_downloading_can_be_refused(rg65, tmp_path):
     with pytest.raises(FileNotFoundError, match="download_if_missing"):
         fetch_word_benchmark("RG65", data_home=tmp_path, download_if_missing=False)
+    (tmp_path / "similarity").mkdir()
+    rg65.rename(tmp_path / "similarity/EN-RG-65.txt")
+    assert len(fetch_word_benchmark("RG65", data_home=tmp_path, download_if_missing=False)) == 2
 
 
 def test_every_origin_is_pinned_to_a_commit():

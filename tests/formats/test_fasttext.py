@@ -51,11 +51,14 @@ def test_classifier_without_ngrams(read, fasttext_bytes, settings):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"quantised": True}, r"quantised.*\.ftz"), ({"version": 13}, "version 13")],
+    [({"quantised": True}, r"quantised.*\.ftz.* \.vec"), ({"version": 13}, r"version 13.* \.vec")],
 )
 def test_refused_by_name(read, fasttext_bytes, settings, message):
     with pytest.raises(VectorFileError, match=message):
         read(fasttext_bytes(WORDS, MATRIX, **settings))
+    # fastText ends each number of a .vec with a space.
+    rows = "".join(f"{word} 0.5 -1e-05 2 \n" for word in WORDS)
+    assert read(f"{len(WORDS)} 3\n{rows}").words == WORDS
 
 
 def test_truncated_anywhere(read, fasttext_bytes):

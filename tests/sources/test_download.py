@@ -119,6 +119,8 @@ def test_a_wrong_file_that_was_there_is_refused_but_kept(server, target):
     with pytest.raises(OSError, match="Move or delete it"):
         download(server.url, target, checksum=checksum(server.body))
     assert target.read_bytes() == b"mine"
+    target.unlink()
+    assert download(server.url, target, checksum=checksum(server.body)).read_bytes() == server.body
 
 
 def test_a_web_page_or_an_error_is_no_download(server, target):
@@ -128,6 +130,8 @@ def test_a_web_page_or_an_error_is_no_download(server, target):
     with pytest.raises(OSError, match=r"404.*save it as"):
         download(server.url + "-absent", target)
     assert not target.exists()
+    target.write_bytes(b"saved")
+    assert download(server.url + "-absent", target).read_bytes() == b"saved"
 
 
 def test_a_malformed_checksum_is_refused_first(server, target):
