@@ -9,7 +9,7 @@ Small work is done in plain Python, with the same results, so that it needs no c
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def lower_case(word: str) -> str:
 
 def pack(words: Iterable[str], errors: str = "strict") -> tuple[np.ndarray, np.ndarray]:
     """Return the words' bytes (uint8), and the n + 1 offsets (int64) that delimit them."""
-    encoded = [str.encode(word, "utf-8", errors) for word in words]
+    encoded = list(map(str.encode, words, repeat("utf-8"), repeat(errors)))
     offsets = np.zeros(len(encoded) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
     return np.frombuffer(b"".join(encoded), np.uint8), read_only(offsets)
@@ -47,6 +47,15 @@ def unpack(buffer: np.ndarray, offsets: np.ndarray) -> list[str]:
     # No UTF-8 text holds the byte 0xFF, so one decode and one split do all the work.
     marked = np.insert(buffer[offsets[0] : offsets[-1]], offsets[1:] - offsets[0], 0xFF)
     return marked.tobytes().decode("utf-8", "surrogateescape").split("\udcff")[:-1]
+
+
+def holds_any(buffer: np.ndarray, offsets: np.ndarray, wanted: bytes) -> np.ndarray:
+    """Tell for each word whether it holds any of some bytes."""
+    table = np.zeros(256, bool)
+    table[list(wanted)] = True
+    flags = buffer[offsets[0] : offsets[-1]].tobytes().translate(table.data)
+    counts = np.frombuffer(flags, bool).nonzero()[0].searchsorted(offsets - offsets[0])
+    return counts[1:] > counts[:-1]
 
 
 @kernel(inline="always")

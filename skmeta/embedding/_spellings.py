@@ -8,10 +8,11 @@ from typing import Literal
 
 import numpy as np
 
+from skmeta._utils import strings
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY, lower_case
 from skmeta._utils.threads import row_blocks
-from skmeta.embedding._vocabulary import Vocabulary
+from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 
 CASES = ("keep", "fallback", "lower")
 NOT_ASCII = bytes(range(0x80, 0x100))
@@ -29,6 +30,9 @@ _LOOK_ALIKE = re.compile("|".join(_PLAIN_FORMS))
 # Normalising sorts a run of combining marks in quadratic time. No language has a run this long.
 _LONG_RUN = re.compile(r"((?:[^\w\s]|[\uff9e\uff9f]){32})")
 _JOINT = re.compile(r"[-_\s]")
+# A word without these bytes has no other forms than its lower case, and that of Turkish.
+_UNUSUAL = NOT_ASCII + bytes(byte for byte in range(0x80) if _JOINT.match(chr(byte)))
+_MIN_PACKED_WORDS = 24
 
 
 def _normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -104,6 +108,12 @@ class Spellings:
                         loosened.setdefault(loose, row)
         return folded, loosened
 
+    @cached_property
+    def _aliased(self) -> Vocabulary:
+        """Those forms that are ASCII, in lower case."""
+        forms = filter(str.isascii, chain(*self._aliases))
+        return Vocabulary.from_words(dict.fromkeys(map(str.lower, forms)))
+
     def _first(self, forms: list[str], row_of: Callable[[str], int]) -> int:
         folded, loosened = self._aliases
         for form in forms:
@@ -122,12 +132,36 @@ class Spellings:
 
     def find(self, words: list[str], case: str = "fallback") -> np.ndarray:
         """Return the row of each word, or ``EMPTY``."""
-        rows = self.words.find(map(lower_case, words) if case == "lower" else words)
-        if missing := np.flatnonzero(rows == EMPTY).tolist():
-            missed = [words[at] for at in missing]
-            forms = {word: _forms(word, case) for word in dict.fromkeys(missed)}
-            tried = list(chain.from_iterable(forms.values()))
-            row_of = dict(zip(tried, self.words.find(tried).tolist(), strict=True)).__getitem__
-            found = {word: self._first(each, row_of) for word, each in forms.items()}
-            rows[missing] = list(map(found.__getitem__, missed))
+        if len(words := as_word_list(words)) < _MIN_PACKED_WORDS:
+            return np.array([self.row(word, case) for word in words], np.int64)
+        return self.find_packed(*strings.pack(words, "surrogatepass"), case)
+
+    def find_packed(self, buffer: np.ndarray, offsets: np.ndarray, case: str) -> np.ndarray:
+        """Return what ``find`` does, for words in one buffer. Few of them need become strings."""
+        rows = np.full(len(offsets) - 1, EMPTY)
+        if case != "lower":
+            rows = self.words.find_packed(buffer, offsets)
+        buffer, offsets = strings.take(buffer, offsets, missing := np.flatnonzero(rows == EMPTY))
+        lowered = np.frombuffer(buffer.tobytes().lower(), np.uint8), offsets
+        if case != "keep":
+            rows[missing] = self.words.find_packed(*lowered)
+        is_open = strings.holds_any(buffer, offsets, _UNUSUAL)
+        is_open |= strings.holds_any(buffer, offsets, b"I") & (rows[missing] == EMPTY)
+        if len(self._aliased):
+            is_open |= self._aliased.find_packed(*lowered) != EMPTY
+        if is_open.any():
+            words = strings.unpack(*strings.take(buffer, offsets, np.flatnonzero(is_open)))
+            rows[missing[is_open]] = self._find_in_all_forms(words, case)
+        return rows
+
+    def _find_in_all_forms(self, words: list[str], case: str) -> np.ndarray:
+        rows = np.full(len(words), EMPTY)
+        if case == "lower":
+            rows = self.words.find(map(lower_case, words))
+        missed = [words[at] for at in np.flatnonzero(rows == EMPTY).tolist()]
+        forms = {word: _forms(word, case) for word in dict.fromkeys(missed)}
+        tried = list(chain.from_iterable(forms.values()))
+        row_of = dict(zip(tried, self.words.find(tried).tolist(), strict=True)).__getitem__
+        found = {word: self._first(each, row_of) for word, each in forms.items()}
+        rows[rows == EMPTY] = list(map(found.__getitem__, missed))
         return rows

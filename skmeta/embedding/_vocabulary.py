@@ -64,10 +64,13 @@ class Vocabulary(Sequence[str]):
     def find(self, words: Iterable[str]) -> np.ndarray:
         """Return the row of each word, or -1 where it is not listed."""
         if isinstance(words, Vocabulary):
-            packed = words.buffer, words.offsets
-        else:
-            packed = strings.pack(as_word_list(words), "surrogatepass")
-        return strings.find_rows(self.buffer, self.offsets, self.index_slots, *packed)
+            return self.find_packed(words.buffer, words.offsets)
+        return self.find_packed(*strings.pack(as_word_list(words), "surrogatepass"))
+
+    def find_packed(self, buffer: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Return what ``find`` does, for words that are in one buffer."""
+        queries = map(strings.read_only, (buffer, offsets))
+        return strings.find_rows(self.buffer, self.offsets, self.index_slots, *queries)
 
     def row(self, word: str) -> int:
         """Return the row of one word, or -1."""
@@ -75,12 +78,11 @@ class Vocabulary(Sequence[str]):
 
     def holding(self, wanted: bytes) -> Iterator[tuple[np.ndarray, list[str]]]:
         """Yield, a block at a time, the rows and the words that hold any of some bytes."""
-        table = bytes(byte in wanted for byte in range(256))
         for block in row_blocks(len(self), 16_384):
-            bounds = self.offsets[block.start : block.stop + 1]
-            flags = self.buffer[bounds[0] : bounds[-1]].tobytes().translate(table)
-            counts = np.searchsorted(np.flatnonzero(np.frombuffer(flags, bool)), bounds - bounds[0])
-            if len(rows := block.start + np.flatnonzero(np.diff(counts))):
+            holds = strings.holds_any(
+                self.buffer, self.offsets[block.start : block.stop + 1], wanted
+            )
+            if len(rows := block.start + np.flatnonzero(holds)):
                 yield rows, self.take(rows)
 
     def take(self, rows: np.ndarray) -> list[str]:

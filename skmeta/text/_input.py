@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -170,7 +170,7 @@ def _unzip(pairs: list[Any]) -> tuple[list[Any], list[Any]]:
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
-def _all_strings(values: list[Any]) -> bool:
+def _all_strings(values: Iterable[Any]) -> bool:
     return set(map(type, values)) <= {str}
 
 
@@ -185,8 +185,10 @@ def _clean(texts: list[Any], handle_missing: str, join_tokens: bool, where: str)
     if _all_strings(texts):
         return texts
     cleaned: list[Text] = []
-    for position, value in enumerate(texts):
-        text = _clean_text(value, handle_missing, f"position {position}{where}")
+    are_tokens = set(map(type, texts)) == {list} and _all_strings(chain.from_iterable(texts))
+    for position, text in enumerate(texts):
+        if not are_tokens or len(text) == 1:
+            text = _clean_text(text, handle_missing, f"position {position}{where}")
         cleaned.append(" ".join(text) if join_tokens and isinstance(text, list) else text)
     return cleaned
 

@@ -5,16 +5,21 @@ that follow it. Its code is the same in all its spellings, and seldom the same a
 """
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable
 from hashlib import blake2s
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from skmeta._utils.arrays import sorted_distinct
+from skmeta._utils.locks import cached_property
 from skmeta.embedding import fold
 
 SPACE, MARK, WORD, UNSPACED, SYMBOL, PUNCTUATION = b" mwusp"
+#: Ends each of many texts that are handled as one. It is a rare control character, and a space.
+SEPARATOR = "\x1e"
 
 # Thai and Lao, Myanmar, Khmer, kana and ideographs: scripts with no spaces between words.
 _UNSPACED = re.compile(
@@ -30,8 +35,13 @@ _ATOM = re.compile(b"w[wm]*|[usp]m*")  # in a text's kinds
 class _ByCodePoint(dict[int, int]):
     """A table that is filled as characters are met."""
 
-    def __init__(self, compute: Callable[[str], int]) -> None:
-        self._compute = compute
+    def __init__(self, compute: Callable[[str], int], dtype: type) -> None:
+        self._compute, self._dtype = compute, dtype
+
+    @cached_property
+    def _array(self) -> np.ndarray:
+        """One more than each value that is known. Its pages take no memory until then."""
+        return np.zeros(sys.maxunicode + 1, self._dtype)
 
     def __missing__(self, point: int) -> int:
         value = self._compute(chr(point))
@@ -39,13 +49,13 @@ class _ByCodePoint(dict[int, int]):
             self[point] = value
         return value
 
-    def take(self, points: np.ndarray, dtype: Any) -> np.ndarray:
+    def take(self, points: np.ndarray) -> np.ndarray:
         """Return the value of each code point."""
-        table = np.zeros(points.max(initial=0) + 1, dtype)
-        table[points] = 1
-        met = np.flatnonzero(table)
-        table[met] = [self[point] for point in met.tolist()]
-        return table.take(points)
+        while not (values := self._array.take(points)).all():
+            new = sorted_distinct(points[values == 0])
+            self._array[new] = [self[point] + 1 for point in new.tolist()]
+        values -= 1
+        return values
 
 
 def _kind(character: str) -> int:
@@ -66,7 +76,7 @@ def _code(character: str) -> int:
     return sum(int.from_bytes(blake2s(part, digest_size=4).digest()) for part in kept)
 
 
-_KINDS, _CODES = _ByCodePoint(_kind), _ByCodePoint(_code)
+_KINDS, _CODES = _ByCodePoint(_kind, np.uint8), _ByCodePoint(_code, np.int64)
 
 
 def code_of(atom: str) -> int:
@@ -90,33 +100,37 @@ def split_atoms(text: str) -> tuple[list[str], list[int], list[bool]]:
 class Atoms(NamedTuple):
     """The atoms of many texts, as ``split_atoms`` would give them, in arrays."""
 
-    points: np.ndarray  # the texts' code points, with a tab for each that is in no atom
+    data: np.ndarray  # the texts' bytes
     starts: np.ndarray  # in those
     stops: np.ndarray
     kinds: np.ndarray
-    gaps: np.ndarray
+    gaps: np.ndarray  # before each atom, and after the last
     codes: np.ndarray
     bounds: np.ndarray  # n_texts + 1 positions among the atoms
 
     @classmethod
-    def of(cls, texts: list[str]) -> "Atoms":
-        """Cut the texts into atoms."""
-        joined = " ".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass")
+    def of(cls, texts: bytes) -> "Atoms":
+        """Cut texts in UTF-8 into atoms. Each is followed by ``SEPARATOR``."""
+        data = np.frombuffer(texts := SEPARATOR.encode() + texts, np.uint8)
+        joined = texts.decode("utf-8", "surrogatepass").encode("utf-32-le", "surrogatepass")
         points = np.frombuffer(joined, "<i4").astype(np.intp)
-        kinds = _KINDS.take(points, np.uint8)
+        kinds = _KINDS.take(points)
         if (is_mark := kinds == MARK).any():
-            bases = kinds[np.maximum.accumulate(np.where(is_mark, 0, np.arange(len(kinds))))]
-        else:
-            bases = kinds
-        goes_on = is_mark[1:] | (bases[1:] == WORD) & (bases[:-1] == WORD)
-        edges = np.flatnonzero(~goes_on) + 1
-        is_atom = bases[edges[:-1]] != SPACE
-        starts, stops = edges[:-1][is_atom], edges[1:][is_atom]
-        totals = np.cumsum(_CODES.take(points, np.int64))
-        points[bases == SPACE] = ord("\t")
-        ends = np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64, len(texts) + 1) + 1)
-        codes, gaps = totals[stops - 1] - totals[starts - 1], bases[starts - 1] == SPACE
-        return cls(points, starts, stops, kinds[starts], gaps, codes, np.searchsorted(starts, ends))
+            kinds = kinds[np.maximum.accumulate(np.where(is_mark, 0, np.arange(len(kinds))))]
+        is_word, is_space = kinds == WORD, kinds == SPACE
+        is_edge = ~(is_mark[1:] | is_word[1:] & is_word[:-1])  # after each character
+        befores, lasts = (
+            np.nonzero(is_edge & ~is_space[1:])[0],
+            np.nonzero(is_edge & ~is_space[:-1])[0],
+        )
+        totals = _CODES.take(points).cumsum()
+        codes, gaps = totals[lasts] - totals[befores], np.append(is_space[befores], True)
+        starts, stops = befores + 1, lasts + 1
+        kinds, bounds = kinds[starts], starts.searchsorted(np.nonzero(points == ord(SEPARATOR))[0])
+        if len(points) < len(data):
+            places = np.nonzero(data & 0xC0 != 0x80)[0]
+            starts, stops = places[starts], places[stops]
+        return cls(data, starts, stops, kinds, gaps, codes, bounds)
 
 
 def is_punctuation(token: str) -> bool:

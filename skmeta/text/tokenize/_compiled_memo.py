@@ -9,6 +9,7 @@ from skmeta._utils import strings
 from skmeta._utils.compiled import compiling_pays, kernel
 from skmeta._utils.strings import EMPTY
 from skmeta.text.tokenize._batch import cut_pieces
+from skmeta.text.tokenize._characters import SEPARATOR
 from skmeta.text.tokenize._compounds import may_join
 from skmeta.text.tokenize._memo import Tokens
 from skmeta.text.tokenize._rules import Cutter
@@ -17,7 +18,6 @@ _BUCKET_BITS = 19
 # For each length, the masks that keep so many bytes of two consecutive integers.
 _MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
-_SEPARATOR = "\x1e"  # a rare control character, which counts as a space
 
 
 def compiled_memo_pays(seconds: float) -> bool:
@@ -131,11 +131,11 @@ class CompiledMemo:
 
     def tokenize(self, texts: list[str], keep_punctuation: bool, list_unknown: bool) -> Tokens:
         """Return the tokens of some texts."""
-        joined = _SEPARATOR.join(["", *texts, " " * 16])
+        joined = SEPARATOR.join(["", *texts, " " * 16])
         data = np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8)
-        offsets = np.flatnonzero(data == ord(_SEPARATOR))
+        offsets = np.flatnonzero(data == ord(SEPARATOR))
         if len(offsets) > len(texts) + 1:
-            texts = [text.replace(_SEPARATOR, " ") for text in texts]
+            texts = [text.replace(SEPARATOR, " ") for text in texts]
             return self.tokenize(texts, keep_punctuation, list_unknown)
         is_text = data > ord(" ")
         edges = (np.flatnonzero(is_text[1:] != is_text[:-1]) + 1).reshape(-1, 2)
@@ -164,14 +164,15 @@ class CompiledMemo:
         table = self._seed, self._buckets, self._entries, self._n_entries, self._n_pieces
         self._n_entries, count = _number(windows, edges, *table, numbers, new)
         if count > self._n_pieces:
-            positions = 2 * new[: count - self._n_pieces].astype(np.int64)
-            buffer, offsets = strings.take(data, edges.ravel(), positions)
-            self._learn(strings.unpack(buffer, offsets))
-            self.n_bytes_cut += len(buffer)
+            spans = edges.take(new[: count - self._n_pieces], axis=0) + np.array([0, 1])
+            self._learn(*strings.take(data, spans.ravel(), np.arange(0, spans.size, 2)))
         return numbers
 
-    def _learn(self, pieces: list[str]) -> None:
-        facts, tokens = cut_pieces(self._cutter, pieces, self._unknown)
+    def _learn(self, buffer: np.ndarray, offsets: np.ndarray) -> None:
+        """Cut pieces, each of which comes with the space after it."""
+        buffer[offsets[1:] - 1] = ord(SEPARATOR)
+        self.n_bytes_cut += len(buffer)
+        facts, tokens = cut_pieces(self._cutter, buffer, offsets, self._unknown)
         facts[:, :2] += self._n_tokens
         self._facts = _with_room(self._facts, self._n_pieces, len(facts))
         self._facts[self._n_pieces :][: len(facts)] = facts

@@ -10,7 +10,7 @@ import numpy as np
 
 from skmeta._utils.compiled import kernel
 from skmeta.embedding import Vocabulary
-from skmeta.text.tokenize._characters import PUNCTUATION, Atoms, code_of
+from skmeta.text.tokenize._characters import PUNCTUATION, SEPARATOR, Atoms, code_of
 
 MAX_ATOMS = 12  # in one token; the bound keeps the time linear
 #: The code of the first and last atoms of a text that has none.
@@ -72,7 +72,9 @@ class Compounds(NamedTuple):
         runs: list[np.ndarray] = []
         neighbors: list[np.ndarray] = []
         for _, words in vocabulary.holding(_NOT_ALPHANUMERIC):
-            atoms = Atoms.of(["_".join(word.split()) for word in words])
+            atoms = Atoms.of(
+                "".join(["_".join(word.split()) + SEPARATOR for word in words]).encode()
+            )
             runs += _keys_of_runs(atoms)
             neighbors.append(_keys_of_neighbors(atoms))
         n_keys = sum(map(len, runs + neighbors))
@@ -98,7 +100,7 @@ def _keys_of_runs(atoms: Atoms) -> list[np.ndarray]:
 
 
 def _keys_of_neighbors(atoms: Atoms) -> np.ndarray:
-    at = np.flatnonzero(atoms.points[atoms.starts] == ord("_"))
+    at = np.flatnonzero(atoms.data[atoms.starts] == ord("_"))
     words = np.searchsorted(atoms.bounds, at, side="right") - 1
     is_phrase = atoms.kinds[atoms.bounds[words]] != PUNCTUATION  # ^_^ is none
     at = at[is_phrase & (at + 1 < atoms.bounds[words + 1])]

@@ -1,11 +1,13 @@
 """The rules that cut a piece of text into the words of a vocabulary.
 
-A token is the longest run of atoms that the vocabulary lists, in any spelling.
+A token is the longest run of atoms that the vocabulary lists, in any spelling. The kernels here
+are run by Python for one piece, and compiled for many.
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from skmeta._utils.compiled import kernel
 from skmeta._utils.strings import EMPTY
 from skmeta.embedding import Spellings, fold
 from skmeta.text.tokenize._characters import PUNCTUATION, UNSPACED, WORD, code_of, split_atoms
@@ -19,11 +21,55 @@ Cut = tuple[list[Token], int, int]
 APOSTROPHE, PERIOD, LETTER_T = map(code_of, "'.t")
 _PLUS, _HASH, _AT = map(code_of, "+#@")
 _SQUARE_BRACKETS = tuple(map(code_of, "[]"))
-_OPENING_MARKS = frozenset(map(code_of, '("'))
-_EMOTICON_OR_TAG_OPENINGS = frozenset(map(code_of, ":;=<>^\\"))
+_OPENING_MARKS = tuple(map(code_of, '("'))
+_EMOTICON_OR_TAG_OPENINGS = tuple(map(code_of, ":;=<>^\\"))
 _WORDS = WORD, UNSPACED
+_MAX_CLITIC_BYTES = 2
 # After a combining mark, a joiner only shapes a letter.
-_JOINER_BETWEEN_WORDS = re.compile(r"(?<=\w)[\u200c\u200d]+")
+JOINER_BETWEEN_WORDS = re.compile(r"(?<=\w)[\u200c\u200d]+")
+
+
+@kernel(_nrt=False)
+def may_be_token(kinds: Any, gaps: Any, codes: Any, first: int, last: int, last_size: int) -> bool:
+    """Tell whether some atoms may be one token; ``dog.`` may not, though it is often listed."""
+    opening, closing = codes[first], codes[last]
+    before = NO_ATOM if gaps[first] else codes[first - 1]
+    after = NO_ATOM if gaps[last + 1] else codes[last + 1]
+    if kinds[first] in _WORDS:
+        if closing == PERIOD:  # U.S.
+            return last >= first + 3 and codes[last - 2] == PERIOD
+        if closing == APOSTROPHE:  # l'homme and goin', but not 'dog'
+            return kinds[last - 1] == WORD and before != APOSTROPHE
+        return kinds[last] in _WORDS or closing in (_PLUS, _HASH)
+    has_word = False
+    for at in range(first + 1, last + 1):
+        has_word |= kinds[at] in _WORDS
+    if not has_word:  # ... and :-)
+        return True
+    # Within a word or a sentence, the marks below are ordinary punctuation.
+    starts_word = before == NO_ATOM or before in _OPENING_MARKS
+    if last == first + 1:
+        if opening == APOSTROPHE:  # 's and 'cause, but not 'dog'
+            return last_size <= _MAX_CLITIC_BYTES or (starts_word and after != APOSTROPHE)
+        if opening in (_HASH, _AT) or (opening == PERIOD and starts_word):  # #nlp and .NET
+            return True
+    is_tag = (opening, closing) == _SQUARE_BRACKETS
+    return starts_word and (opening in _EMOTICON_OR_TAG_OPENINGS or is_tag)
+
+
+@kernel(_nrt=False)
+def may_precede_clitic(kinds: Any, gaps: Any, codes: Any, first: int, last: int) -> bool:
+    """Tell whether some atoms are a word and an apostrophe, and more follows, as in ``dog's``."""
+    return kinds[first] in _WORDS and codes[last] == APOSTROPHE and not gaps[last + 1]
+
+
+@kernel(_nrt=False)
+def is_mark(kinds: Any, first: int, last: int) -> bool:
+    """Tell whether a token of some atoms counts as punctuation."""
+    found = kinds[first] == kinds[last] == PUNCTUATION
+    for at in range(first + 1, last):
+        found &= kinds[at] != WORD
+    return found
 
 
 class _Piece(NamedTuple):
@@ -82,7 +128,7 @@ class Cutter:
         if (row := self._row(atom)) != EMPTY:
             tokens.append(2 * row + is_punctuation)
         elif not is_punctuation:
-            parts = _JOINER_BETWEEN_WORDS.split(atom)
+            parts = JOINER_BETWEEN_WORDS.split(atom)
             words = [self._token(part) for part in parts if part] if len(parts) > 1 else []
             tokens += words if int in map(type, words) else [fold(atom)]
         return 1
@@ -105,40 +151,14 @@ class Cutter:
                     return 3
                 row = self._row(atoms[first] + atoms[last])
             if row != EMPTY:
-                is_mark = kinds[first] == kinds[last] == PUNCTUATION
-                tokens.append(2 * row + (is_mark and WORD not in kinds[first:last]))
+                tokens.append(2 * row + is_mark.plain(kinds, first, last))
                 return last + 1 - first
         return 0
 
     def _may_be_token(self, piece: _Piece, first: int, last: int) -> bool:
-        """Tell whether some atoms may be one token; ``dog.`` may not, though it is often listed."""
-        _, kinds, gaps, codes = piece
-        opening, closing = codes[first], codes[last]
-        before = None if gaps[first] else codes[first - 1]
-        after = None if gaps[last + 1] else codes[last + 1]
-        if kinds[first] in _WORDS:
-            if closing == PERIOD:  # U.S.
-                return last >= first + 3 and codes[last - 2] == PERIOD
-            if closing == APOSTROPHE:  # l'homme and goin', but not 'dog' or dog's
-                has_clitic = after is not None and self._is_listed_clitic(piece, last)
-                return kinds[last - 1] == WORD and before != APOSTROPHE and not has_clitic
-            return kinds[last] in _WORDS or closing in (_PLUS, _HASH)
-        if not any(kind in _WORDS for kind in kinds[first + 1 : last + 1]):  # ... and :-)
-            return True
-        # Within a word or a sentence, the marks below are ordinary punctuation.
-        starts_word = before is None or before in _OPENING_MARKS
-        if last == first + 1:
-            if opening == APOSTROPHE:  # 's and 'cause, but not 'dog'
-                return _is_short(piece.atoms[last]) or (starts_word and after != APOSTROPHE)
-            if opening in (_HASH, _AT) or (opening == PERIOD and starts_word):  # #nlp and .NET
-                return True
-        is_tag = (opening, closing) == _SQUARE_BRACKETS
-        return starts_word and (opening in _EMOTICON_OR_TAG_OPENINGS or is_tag)
-
-    def _is_listed_clitic(self, piece: _Piece, first: int) -> bool:
-        is_short = _is_short(piece.atoms[first + 1])
-        return is_short and self._row(piece.spell(first, first + 1)) != EMPTY
-
-
-def _is_short(ending: str) -> bool:
-    return len(ending.encode()) <= 2
+        atoms, run = piece.atoms, (*piece[1:], first, last)
+        return may_be_token.plain(*run, len(atoms[last].encode())) and not (
+            may_precede_clitic.plain(*run)
+            and len(atoms[last + 1].encode()) <= _MAX_CLITIC_BYTES
+            and self._row(piece.spell(last, last + 1)) != EMPTY
+        )

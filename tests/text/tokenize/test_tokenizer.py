@@ -19,7 +19,7 @@ def path(request, monkeypatch):
 
 def take_path(name, monkeypatch):
     monkeypatch.setattr(_lexicon, "_MIN_COMPILED_CHARACTERS", 0)
-    monkeypatch.setattr(_batch, "_MIN_CHARACTERS", 0)
+    monkeypatch.setattr(_batch, "_MIN_BYTES", 0)
     monkeypatch.setattr(_lexicon, "compiled_memo_pays", lambda _: name == "compiled")
 
 
