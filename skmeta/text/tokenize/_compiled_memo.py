@@ -14,7 +14,7 @@ from skmeta.text.tokenize._compounds import may_join
 from skmeta.text.tokenize._memo import Tokens
 from skmeta.text.tokenize._rules import Cutter
 
-_BUCKET_BITS = 19
+_BUCKET_BITS = 17
 # For each length, the masks that keep so many bytes of two consecutive integers.
 _MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
@@ -41,6 +41,7 @@ def _number(
 
     ``windows`` holds the eight bytes from each position of the text on. An entry is the position of
     the next one in its bucket, a number and a length in one integer, and then a piece's bytes.
+    A new one goes last, as the pieces that came first are the frequent ones.
     """
     n_known = count
     for piece in range(len(numbers)):
@@ -57,6 +58,7 @@ def _number(
             end += 2
         bucket = mixed >> 64 - _BUCKET_BITS & (1 << _BUCKET_BITS) - 1
         entry: Any = np.int64(buckets[bucket])
+        previous = 0
         while entry:
             differs = entries[np.uint64(entry + 1)] >> 32 ^ length
             for at in range(2, 2 if differs else end - size, 2):
@@ -64,10 +66,13 @@ def _number(
                 differs |= entries[np.uint64(entry + at + 1)] ^ entries[np.uint64(size + at + 1)]
             if not differs:
                 break
-            entry = entries[entry]
+            previous, entry = entry, entries[entry]
         if not entry:
-            entries[size], entries[size + 1] = buckets[bucket], length << 32 | count
-            buckets[bucket], new[count - n_known] = size, piece
+            if previous:
+                entries[previous] = size
+            else:
+                buckets[bucket] = size
+            entries[size], entries[size + 1], new[count - n_known] = 0, length << 32 | count, piece
             entry, size, count = size, end, count + 1
         numbers[piece] = entries[np.uint64(entry + 1)] & 0xFFFFFFFF
     return size, count

@@ -1,12 +1,11 @@
 """From texts or tokens to the rows of a vocabulary."""
 
 import weakref
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from skmeta._utils.arrays import sorted_distinct
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY
@@ -88,18 +87,22 @@ class Lexicon(Spellings):
         )
 
     def _cut(self, texts: list, phrases: bool, case: str, *wanted: bool) -> Tokens:
-        n_characters = sum(map(len, texts))
-        if n_characters < _MIN_COMPILED_CHARACTERS:
+        lengths = list(map(len, texts))
+        if sum(lengths) <= _MIN_COMPILED_CHARACTERS:
             return self._cut_block(PlainMemo, texts, case, phrases, wanted)[0]
+        sizes = np.fromiter(lengths, np.int64, len(texts))
+        ends, start, parts = sizes.cumsum(), 0, []
         # No block ends within a text, so what a very long one holds past that size counts as new.
-        excess = max(max(map(len, texts), default=0) - _CHARACTERS_PER_BLOCK, 0)
-        parts, seconds = [], _SECONDS_TO_RECALL * n_characters + _SECONDS_TO_CUT * excess
-        for block in _blocks(texts) if n_characters > _CHARACTERS_PER_BLOCK else [texts]:
-            kind = CompiledMemo if compiled_memo_pays(seconds) else PlainMemo
-            tokens, n_cut = self._cut_block(kind, block, case, phrases, wanted)
+        excess = max(sizes.max() - _CHARACTERS_PER_BLOCK, 0)
+        is_compiled = compiled_memo_pays(_SECONDS_TO_RECALL * ends[-1] + _SECONDS_TO_CUT * excess)
+        while start < len(texts):
+            # Python's blocks are smaller, so that it soon hands over if there is much to cut.
+            size = _CHARACTERS_PER_BLOCK * (4 if is_compiled else 1)
+            stop = ends.searchsorted(ends[start] + size)
+            kind = CompiledMemo if is_compiled else PlainMemo
+            tokens, n_cut = self._cut_block(kind, texts[start:stop], case, phrases, wanted)
             parts.append(tokens)
-            seconds = _SECONDS_TO_CUT * n_cut
-        compiled_memo_pays(seconds)
+            start, is_compiled = stop, compiled_memo_pays(_SECONDS_TO_CUT * n_cut)
         return Tokens.concatenate(parts)
 
     def _cut_block(
@@ -137,12 +140,6 @@ class Lexicon(Spellings):
         numbers = numbers[is_kept[numbers]]
         missing = numbers[rows[numbers] == EMPTY] if list_unknown else ()
         return Tokens(rows[numbers], lengths, [fold(words[number]) for number in missing])
-
-
-def _blocks(texts: list[str]) -> list[list[str]]:
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    starts = sorted_distinct(np.searchsorted(ends, np.arange(0, ends[-1], _CHARACTERS_PER_BLOCK)))
-    return [texts[start:stop] for start, stop in pairwise([*starts, len(texts)])]
 
 
 _lexicons: dict[int, Lexicon] = {}
