@@ -12,9 +12,8 @@ from skmeta._utils.compiled import compiling_pays, kernel
 from skmeta._utils.strings import EMPTY, find_slot, read_only
 from skmeta._utils.threads import count_threads, for_each_block
 from skmeta.embedding import Embedding, Pieces
+from skmeta.text.pooling import give_unit_length, sum_rows
 
-# Sums move to float64 after this many pieces, or a long text would lose precision.
-_RUN = 512
 _CHARACTERS_PER_BLOCK = 2**22
 _MIN_COMPILED_TEXTS = 16
 _SPACE = ord(" ")
@@ -67,59 +66,23 @@ def _expand(
     return rows, row_bounds
 
 
-@kernel(_nrt=False, forceinline=True)
-def _sum_run(table: np.ndarray, scales: np.ndarray, rows: np.ndarray, total: np.ndarray) -> None:
-    total[:] = 0
-    last = len(rows) - 1
-    # Four rows at a time, so that the waits for them to arrive from memory overlap.
-    for at in range(0, len(rows), 4):
-        r0, r1 = rows[at], rows[min(at + 1, last)]
-        r2, r3 = rows[min(at + 2, last)], rows[min(at + 3, last)]
-        s0, s1 = scales[r0], scales[r1] * np.float32(at + 1 <= last)
-        s2, s3 = scales[r2] * np.float32(at + 2 <= last), scales[r3] * np.float32(at + 3 <= last)
-        v0, v1, v2, v3 = table[r0], table[r1], table[r2], table[r3]
-        for column in range(len(total)):
-            part = total[column] + s0 * np.float32(v0[column]) + s1 * np.float32(v1[column])
-            total[column] = part + s2 * np.float32(v2[column]) + s3 * np.float32(v3[column])
-
-
-@kernel(_nrt=False, fastmath={"reassoc", "contract"})
-def _squared_length(vector: np.ndarray) -> float:
-    total = 0.0
-    for at in range(len(vector)):
-        total += float(np.float64(vector[at]) * np.float64(vector[at]))
-    return total
-
-
 @kernel(_nrt=False)
 def _sum_texts(
     table: np.ndarray,
+    rows: np.ndarray,
+    bounds: np.ndarray,
     scales: np.ndarray,
     center: np.ndarray,
     masses: np.ndarray,
-    rows: np.ndarray,
-    bounds: np.ndarray,
-    long_total: np.ndarray,
+    spare: np.ndarray,
     out: np.ndarray,
 ) -> None:
     for text in range(len(out)):
         start, stop, total = bounds[text], bounds[text + 1], out[text]
-        if stop - start <= _RUN:
-            _sum_run(table, scales, rows[start:stop], total)
-        else:
-            long_total[:] = 0
-            for run in range(start, stop, _RUN):
-                _sum_run(table, scales, rows[run : min(run + _RUN, stop)], total)
-                for at in range(len(total)):
-                    long_total[at] += total[at]
-            for at in range(len(total)):
-                total[at] = long_total[at]
+        sum_rows(table, rows[start:stop], scales[start:stop], False, spare, total)
         for at in range(len(center)):
             total[at] -= masses[text] * center[at]
-        squared = _squared_length(total)
-        scale = np.float32(1 / math.sqrt(squared) if squared else 0)
-        for at in range(len(total)):
-            total[at] *= scale
+        give_unit_length(total)
 
 
 def _rows_of_texts(pieces: Pieces, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -155,32 +118,31 @@ class PieceSums:
         if weights is not None:
             self.scales = weights if self.scales is None else weights * self.scales
 
-    def masses(self, rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    def _masses(self, rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         """Return the total weight of the rows between each two bounds."""
         if self.weights is None:
             return np.diff(bounds).astype(np.float32)
         texts = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         return np.bincount(texts, self.weights[rows], len(bounds) - 1).astype(np.float32)
 
-    def vectors_of(self, rows: np.ndarray) -> np.ndarray:
-        """Return the weighted rows of the table, as float32."""
+    def _scales_of(self, rows: np.ndarray) -> np.ndarray:
+        return _NONE if self.scales is None else self.scales.take(rows)
+
+    def terms(self, rows: np.ndarray) -> np.ndarray:
+        """Return what each row adds to a text's sum."""
         vectors = self.table.take(rows, axis=0)[:, : self.width].astype(np.float32, copy=False)
         if self.scales is not None:
-            vectors *= self.scales.take(rows)[:, None]
+            vectors *= self._scales_of(rows)[:, None]
+        if len(self.center):
+            vectors -= np.outer(self._masses(rows, np.arange(len(rows) + 1)), self.center)
         return vectors
 
     def _sum_text(self, text: str, total: np.ndarray) -> int:
         rows = self.pieces.of_text(text).astype(np.intp)
-        if len(rows) <= _RUN:
-            np.add.reduce(self.vectors_of(rows), axis=0, out=total)
-        else:
-            runs = (self.vectors_of(rows[at : at + _RUN]) for at in range(0, len(rows), _RUN))
-            total[:] = sum(run.sum(axis=0).astype(np.float64) for run in runs)
+        sum_rows.plain(self.table, rows, self._scales_of(rows), False, np.empty(len(total)), total)
         if len(self.center):
-            total -= self.masses(rows, np.array([0, len(rows)])) * self.center
-        precise = total.astype(np.float64)
-        if squared := precise.dot(precise):
-            total *= np.float32(1 / math.sqrt(squared))
+            total -= self._masses(rows, np.array([0, len(rows)])) * self.center
+        give_unit_length.plain(total)
         return len(rows)
 
     def __call__(self, texts: list[str], n_jobs: int | None) -> tuple[np.ndarray, int]:
@@ -200,13 +162,11 @@ class PieceSums:
 
         def pool_block(block: slice) -> None:
             rows, bounds = _rows_of_texts(self.pieces, texts[block])
-            table, scales, masses = self.table, self.scales, self.masses(rows, bounds)
+            table, scales, masses = self.table, self._scales_of(rows), self._masses(rows, bounds)
             if table.dtype not in (np.int8, np.float32):
                 used, positions = np.unique(rows, return_inverse=True)
                 table, rows = table[used].astype(np.float32), positions.astype(np.int32)
-                scales = None if scales is None else scales[used]
-            scales = np.ones(len(table), np.float32) if scales is None else scales
-            arrays = read_only(table), read_only(scales), self.center, masses, rows, bounds
+            arrays = read_only(table), rows, bounds, read_only(scales), self.center, masses
             _sum_texts(*arrays, np.empty(self.width), out[block])
             counts.append(len(rows))
 

@@ -292,10 +292,7 @@ class TextVectorizer(TextTransformer, TableUser):
         if self._pooler is None:
             found = self._sums.pieces.with_spans(text)
             spans = [span for _, _, span in found]
-            rows = np.array([row for _, row, _ in found], np.intp)
-            vectors = self._sums.vectors_of(rows)
-            if self._center is not None:
-                vectors -= np.outer(self._sums.masses(rows, np.arange(len(rows) + 1)), self._center)
+            vectors = self._sums.terms(np.array([row for _, row, _ in found], np.intp))
         else:
             spans = [match.span() for match in re.finditer(r"\S+", text)]
             chunks: list[Any] = [text[start:stop] for start, stop in spans] or [""]

@@ -207,8 +207,8 @@ def test_compiled_code_is_cached_where_possible(has_home, tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"], str(home))
     code = (
-        "import numpy; from skmeta.models._piece_sums import _squared_length; "
-        "print(_squared_length(numpy.array([0.0, 2.0])))"
+        "import numpy; from skmeta.text.pooling._sums import dot; "
+        "print(dot(*numpy.array([[0.0, 2.0], [1.0, 2.0]])))"
     )
     assert run_python(code, cwd=package.parent, env=environment).strip() == "4.0"
     assert any(tmp_path.rglob("*.kernel")) == has_home

@@ -48,7 +48,7 @@ def test_a_static_model_is_pooled_by_its_plain_mean(tmp_path, kind):
 def test_compiled_and_plain_sums_are_equal(tmp_path, monkeypatch, kind, write, dtype):
     draw = random.Random(0)
     parts = [*" ".join(TEXTS[:20]).split(), *ODD_TEXTS, "  ", "\n", "\0", "\u3000", "\u0301"]
-    lengths = [*range(40), 511, 513, 3000]
+    lengths = [*range(40), *range(60, 140, 4), 3000]
     texts = [draw.choice(["", " "]).join(draw.choices(parts, k=length)) for length in lengths]
     vectorizer = compact(TextVectorizer(write(tmp_path, kind)).fit(TEXTS), dtype=dtype)
     for batch in texts, [*texts, "cut \ud83d"]:

@@ -3,6 +3,7 @@
 from skmeta.text.pooling._borep import BOREPProjector
 from skmeta.text.pooling._pooler import BasePooler, LowCoverageWarning
 from skmeta.text.pooling._sif import SIFPooler, USIFPooler
+from skmeta.text.pooling._sums import give_unit_length, sum_rows
 from skmeta.text.pooling._word_pooler import WordPooler
 
 __all__ = [
@@ -12,4 +13,6 @@ __all__ = [
     "SIFPooler",
     "USIFPooler",
     "WordPooler",
+    "give_unit_length",
+    "sum_rows",
 ]
