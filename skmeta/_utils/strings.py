@@ -224,9 +224,13 @@ def take(
     buffer: np.ndarray, offsets: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the buffer and offsets of the words in the given rows."""
-    starts = offsets[:-1][rows]
-    taken_offsets = np.zeros(len(starts) + 1, np.int64)
-    np.cumsum(offsets[1:][rows] - starts, out=taken_offsets[1:])
+    return take_spans(buffer, offsets[:-1][rows], offsets[1:][rows])
+
+
+def take_spans(buffer: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Packed:
+    """Return the buffer and offsets of some stretches of a buffer."""
+    starts, taken_offsets = np.ascontiguousarray(starts), np.zeros(len(starts) + 1, np.int64)
+    np.cumsum(stops - starts, out=taken_offsets[1:])
     n_bytes = int(taken_offsets[-1])
     # NumPy needs 16 bytes of positions for each byte that it takes.
     if n_bytes > 2**22 or compiling_pays(_gather, 1e-5 + 1e-8 * n_bytes):

@@ -9,42 +9,16 @@ import numpy as np
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import compiling_pays, kernel
-from skmeta._utils.strings import EMPTY, find_slot, read_only
+from skmeta._utils.strings import read_only
 from skmeta._utils.threads import count_threads, for_each_block
 from skmeta.embedding import Embedding, Pieces
 from skmeta.text.pooling import give_unit_length, sum_rows
+from skmeta.text.tokenize import Numbering
 
 _CHARACTERS_PER_BLOCK = 2**22
 _MIN_COMPILED_TEXTS = 16
 _SPACE = ord(" ")
 _NONE = read_only(np.empty(0, np.float32))
-
-
-@kernel
-def _number_chunks(
-    data: np.ndarray, ends: np.ndarray, n_chunks: int, n_slots: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return each chunk's number, where each text's chunks end, and the distinct chunks."""
-    numbers, bounds = np.empty(n_chunks, np.int32), np.zeros(len(ends) + 1, np.int64)
-    buffer, offsets = np.empty(len(data), np.uint8), np.empty(n_chunks + 1, np.int64)
-    index = np.full(n_slots, EMPTY, np.int32)
-    offsets[0] = start = count = n_distinct = 0
-    for text in range(len(ends)):
-        while start < ends[text]:
-            stop = start
-            while data[stop] != _SPACE:
-                stop += 1
-            slot = find_slot(buffer, offsets, index, data, start, stop)
-            if index[slot] == EMPTY:
-                index[slot], first = n_distinct, offsets[n_distinct]
-                for at in range(stop - start):
-                    buffer[first + at] = data[start + at]
-                n_distinct += 1
-                offsets[n_distinct] = first + stop - start
-            numbers[count] = index[slot]
-            start, count = stop + 1, count + 1
-        bounds[text + 1] = count
-    return numbers, bounds, buffer, offsets[: n_distinct + 1]
 
 
 @kernel
@@ -90,15 +64,17 @@ def _rows_of_texts(pieces: Pieces, texts: list[str]) -> tuple[np.ndarray, np.nda
     if not pieces.splits_at_spaces:
         return pieces.of_texts(texts)
     try:
-        encoded = list(map(str.encode, texts))
+        encoded = [b"", *map(str.encode, texts)]
     except UnicodeEncodeError:
         return pieces.of_texts(texts)
-    ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
-    data = np.frombuffer(b" ".join([*encoded, b""]), np.uint8)
-    n_chunks = int(np.count_nonzero(data == _SPACE))
-    n_slots = 1 << (n_chunks + n_chunks // 4).bit_length()
-    numbers, bounds, *distinct = _number_chunks(data, ends, n_chunks, n_slots)
-    return _expand(numbers, bounds, *pieces.of_chunks(strings.unpack(*distinct)))
+    data = np.frombuffer(b" ".join([*encoded, bytes(Numbering.MARGIN)]), np.uint8)
+    [spaces] = (data == _SPACE).nonzero()
+    ends = (np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1).cumsum() - 1
+    edges = np.empty((len(spaces) - 1, 2), np.int64)
+    edges[:, 0], edges[:, 1] = spaces[:-1] + 1, spaces[1:]
+    numbers, new = Numbering(0, len(spaces))(data, edges)
+    chunks = strings.unpack(*strings.take_spans(data, *new.T))
+    return _expand(numbers, spaces.searchsorted(ends), *pieces.of_chunks(chunks))
 
 
 class PieceSums:

@@ -1,0 +1,95 @@
+"""Number the distinct pieces of much text, so that each is cut only once."""
+
+import secrets
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils.arrays import with_room
+from skmeta._utils.compiled import kernel
+
+_MAX_BUCKETS = 2**17
+# For each length, the masks that keep so many bytes of two consecutive integers.
+_MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
+_GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
+# No text can be written to fill one bucket. The seed has no bearing on the numbers.
+_seed = secrets.randbits(63)
+
+
+@kernel
+def _number(
+    windows: np.ndarray,
+    edges: np.ndarray,
+    seed: int,
+    buckets: np.ndarray,
+    entries: np.ndarray,
+    size: int,
+    count: int,
+    numbers: np.ndarray,
+    new: np.ndarray,
+) -> tuple[int, int]:
+    """Write the number of each piece, and the positions of the new ones; return the new sizes.
+
+    ``windows`` holds the eight bytes from each position of the text on. An entry is the position of
+    the next one in its bucket, a number and a length in one integer, and then a piece's bytes.
+    A new one goes last, as the pieces that came first are the frequent ones.
+    """
+    n_known = count
+    for piece in range(len(numbers)):
+        start, length = edges[piece, 0], edges[piece, 1] - edges[piece, 0]
+        # The bytes go where a new entry would have them. Unsigned indexes spare a test.
+        mixed, end = seed, size + 2
+        for at in range(0, length, 16):
+            kept = np.uint64(min(length - at, 16))
+            head = windows[np.uint64(start + at)] & _MASKS[0, kept]
+            tail = windows[np.uint64(start + at + 8)] & _MASKS[1, kept]
+            mixed = (mixed ^ head) * _GOLDEN_RATIO
+            mixed = (mixed ^ mixed >> 32 ^ tail) * _GOLDEN_RATIO
+            entries[np.uint64(end)], entries[np.uint64(end + 1)] = head, tail
+            end += 2
+        bucket = (mixed >> 32 & 0xFFFFFFFF) * len(buckets) >> 32
+        entry: Any = np.int64(buckets[bucket])
+        previous = 0
+        while entry:
+            differs = entries[np.uint64(entry + 1)] >> 32 ^ length
+            for at in range(2, 2 if differs else end - size, 2):
+                differs |= entries[np.uint64(entry + at)] ^ entries[np.uint64(size + at)]
+                differs |= entries[np.uint64(entry + at + 1)] ^ entries[np.uint64(size + at + 1)]
+            if not differs:
+                break
+            previous, entry = entry, entries[entry]
+        if not entry:
+            if previous:
+                entries[previous] = size
+            else:
+                buckets[bucket] = size
+            entries[size], entries[size + 1], new[count - n_known] = 0, length << 32 | count, piece
+            entry, size, count = size, end, count + 1
+        numbers[piece] = entries[np.uint64(entry + 1)] & 0xFFFFFFFF
+    return size, count
+
+
+class Numbering:
+    """Gives pieces of text the numbers from ``count`` on, in the order in which it meets them."""
+
+    #: So many bytes must follow the last piece, as they are read sixteen at a time.
+    MARGIN = 16
+
+    def __init__(self, count: int = 0, n_buckets: int = _MAX_BUCKETS) -> None:
+        self.count = count
+        self._buckets = np.zeros(min(n_buckets, _MAX_BUCKETS), np.int32)
+        self._entries, self._size = np.zeros(1, np.int64), 1  # entry 0 ends a bucket
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it takes."""
+        return self._buckets.nbytes + self._entries.nbytes
+
+    def __call__(self, data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the numbers of the pieces between pairs of edges, and the new pieces' edges."""
+        windows = np.ndarray(len(data) - 7, np.int64, data, strides=(1,))
+        self._entries = with_room(self._entries, self._size, 4 * len(edges) + len(data) // 8)
+        numbers, new = np.empty((2, len(edges)), np.uint32)
+        table = _seed, self._buckets, self._entries, self._size, (n_known := self.count)
+        self._size, self.count = _number(windows, edges, *table, numbers, new)
+        return numbers, edges.take(new[: self.count - n_known], axis=0)
