@@ -2,12 +2,12 @@
 
 import copy
 import re
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
+from skmeta._utils.arrays import sorted_distinct
 from skmeta._utils.estimators import all_or_nothing
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY
@@ -15,23 +15,14 @@ from skmeta._utils.threads import count_threads
 from skmeta._utils.validation import check_integer
 from skmeta.embedding import Embedding, WordVectors
 from skmeta.meta import principal_axes, resolve_vectors
+from skmeta.models._foreign import are_plainly_known, warn_if_foreign
 from skmeta.models._piece_sums import PieceSums
 from skmeta.neighbors import unit_rows
-from skmeta.text import LowCoverageWarning, SIFPooler, TableUser, TextTransformer, check_texts
+from skmeta.text import SIFPooler, TableUser, TextTransformer, check_texts
 
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
 _HALVING_FREQUENCY = 4
-# A text is judged by its first characters, and a batch by a few of its texts.
-_N_JUDGED_TEXTS, _N_JUDGED_CHARACTERS, _MIN_JUDGED_CHARACTERS = 50, 1000, 40
-_MIN_JUDGED_WORDS = 8
-_USUAL_CHARACTERS_PER_PIECE = (3.8, 9)
-_FOREIGN = (
-    "Most words of these texts are unknown to the table, so their features say little. If they "
-    "are not in its language, pass "
-    "embedding='hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2', or vectors of "
-    "their own language."
-)
 
 
 def _typical_texts(vectors: WordVectors) -> list[list[str]]:
@@ -122,7 +113,7 @@ class TextVectorizer(TextTransformer, TableUser):
             The fitted vectorizer.
         """
         texts = self._fit(X)
-        self._warn_if_foreign(texts)
+        warn_if_foreign(texts, self.embedding_, self._pooler is None, self._count_words)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -252,16 +243,12 @@ class TextVectorizer(TextTransformer, TableUser):
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         if self._pooler is not None:
-            vectors, is_usual = unit_rows(self._pooler._encode(list(texts))), False
+            vectors, is_known = unit_rows(self._pooler._encode(list(texts))), False
         else:
             vectors, n_pieces = self._sums(texts, self.n_jobs)
-            low, high = _USUAL_CHARACTERS_PER_PIECE
-            is_usual = low * n_pieces <= sum(map(len, texts)) <= high * n_pieces
-            # The marks and digits of a script that is skipped can be as many as usual pieces.
-            head = "".join(text[:_N_JUDGED_CHARACTERS] for text in texts[:_N_JUDGED_TEXTS])
-            is_usual &= len(head.encode("ascii", "ignore")) >= 0.9 * len(head)
-        if not is_usual:
-            self._warn_if_foreign(texts)
+            is_known = are_plainly_known(texts, n_pieces)
+        if not is_known:
+            warn_if_foreign(texts, self.embedding_, self._pooler is None, self._count_words)
         return vectors if self._axes is None else unit_rows(np.float32(vectors @ self._axes))
 
     def _count_words(self, texts: list[str]) -> tuple[int, int, float]:
@@ -270,22 +257,6 @@ class TextVectorizer(TextTransformer, TableUser):
             return self._sums.pieces.count_words(texts)
         rows = self._pooler._tokenize(list(texts), keep_punctuation=False).rows
         return len(rows), int(np.count_nonzero(rows != EMPTY)), 0
-
-    def _warn_if_foreign(self, texts: list[str]) -> None:
-        sample = [
-            text[:_N_JUDGED_CHARACTERS] for text in texts[:: len(texts) // _N_JUDGED_TEXTS + 1]
-        ]
-        if sum(map(len, sample)) < _MIN_JUDGED_CHARACTERS:
-            return
-        n_words, n_whole, piece_size = self._count_words(sample)
-        is_unknown = n_whole < (0.65 if self._pooler is None else 0.5) * n_words
-        # Scripts without spaces make few words of many characters.
-        is_enough = n_words >= _MIN_JUDGED_WORDS or not n_whole
-        if not (is_unknown and is_enough and piece_size < 3.5):
-            return
-        # A table of many scripts cuts the words of its own languages small, too.
-        if piece_size < 1 or np.mean(self.embedding_.words.buffer[-(2**17) :] > 127) < 0.25:
-            warnings.warn(_FOREIGN, LowCoverageWarning, stacklevel=5)
 
     def _shares(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray]:
         """Return stretches of a text, and for each a vector; these add up to its features."""
@@ -305,7 +276,7 @@ class TextVectorizer(TextTransformer, TableUser):
         if self._pooler is not None:
             return self._pooler._rows_in_use(texts)
         rows, _ = self._sums.pieces.of_texts(self._read(texts))
-        return np.unique(rows).astype(np.int64), []
+        return sorted_distinct(rows).astype(np.int64), []
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
         self.__dict__.pop("_sums", None)
