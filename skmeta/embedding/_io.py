@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from skmeta._utils.files import PathLike
 from skmeta._utils.validation import check_option
+from skmeta.embedding._mapped import Origin, read_ordered
 from skmeta.embedding._table import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.formats import ReadOptions, Table, check_dtype, select_rows, write_table
@@ -45,7 +46,10 @@ def read_embedding(
         on_long_rows=on_long_rows,
         n_jobs=n_jobs,
     )
-    return Embedding._open(path, options, frequency_ordered)
+    embedding = Embedding._from_table(read_ordered(path, options, frequency_ordered))
+    if mmap:
+        embedding._origin = Origin.of(path, options, frequency_ordered)
+    return embedding
 
 
 def select_words(

@@ -1,40 +1,31 @@
 """The finished table of word vectors."""
 
-import mmap
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from skmeta._utils.files import PathLike, expand_home
+from skmeta._utils.files import PathLike
 from skmeta._utils.locks import cached_property
 from skmeta._utils.optional import import_extra
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer
 from skmeta.embedding._base import WordVectors
+from skmeta.embedding._export import to_keyed_vectors, write_static_model
+from skmeta.embedding._mapped import Origin, is_file_backed
 from skmeta.embedding._pieces import Pieces
-from skmeta.embedding._static_model import write_static_model
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 from skmeta.formats import (
-    ReadOptions,
     Table,
-    VectorFileError,
     choose_format,
     compute_digest,
     first_non_finite,
     quantize,
-    read_table,
     write_table,
 )
-
-
-def _is_file_backed(array: Any) -> bool:
-    while isinstance(array, np.ndarray | memoryview):
-        array = array.base if isinstance(array, np.ndarray) else array.obj
-    return isinstance(array, mmap.mmap)
 
 
 class Embedding(WordVectors):
@@ -67,8 +58,7 @@ class Embedding(WordVectors):
     """
 
     __iter__ = None
-    # For a memory-mapped table: its file, and the options with which to open that again.
-    _origin: tuple[str, dict[str, Any]] | None = None
+    _origin: Origin | None = None
     _scales: np.ndarray | None = None
     _pieces: Pieces | None = None
     _pooling: str | None = None
@@ -148,42 +138,6 @@ class Embedding(WordVectors):
         codes, scales = quantize(self._vectors)
         return Embedding._from_table(self._as_table()._replace(vectors=codes, scales=scales))
 
-    @classmethod
-    def _open(
-        cls, path: PathLike, options: ReadOptions, frequency_ordered: bool | None
-    ) -> "Embedding":
-        table = read_table(path, options)
-        if frequency_ordered not in (None, table.frequency_ordered):
-            table = table._replace(frequency_ordered=bool(frequency_ordered), digest=None)
-        self = cls._from_table(table)
-        if options.mmap:
-            selection = {
-                **{name: getattr(options, name) for name in ("max_words", "lowercase", "prefix")},
-                "dtype": None if options.dtype is None else np.dtype(options.dtype).name,
-                "frequency_ordered": frequency_ordered,
-            }
-            self._origin = (str(expand_home(path).absolute()), selection)
-        return self
-
-    @classmethod
-    def _reopen(cls, path: str, options: dict[str, Any], digest: str) -> "Embedding":
-        """Map the file of a pickled table again, and check that it still holds the same."""
-        advice = (
-            "This model was saved with mmap=True, so it holds the path of its vectors but not the "
-            "vectors. Put the original file back, or fit the model again with mmap=False."
-        )
-        selection = dict(options)
-        ordered = selection.pop("frequency_ordered")
-        try:
-            self = cls._open(path, ReadOptions(mmap=True, **selection), ordered)
-        except FileNotFoundError:
-            raise FileNotFoundError(f"{path} is gone. {advice}") from None
-        except VectorFileError as error:
-            raise VectorFileError(f"{path} has changed. {advice}") from error
-        if self._digest != digest:
-            raise VectorFileError(f"{path} has changed. {advice}")
-        return self
-
     def _as_table(self) -> Table:
         words = self._words
         ngrams = self._subwords._ngrams if self._subwords else None
@@ -241,7 +195,7 @@ class Embedding(WordVectors):
     def _nbytes(self) -> int:
         """The memory held, apart from what is mapped from a file."""
         arrays = [*self._as_table()[:4], *([self._subwords.table] if self._subwords else [])]
-        return sum(array.nbytes for array in arrays if not _is_file_backed(array))
+        return sum(array.nbytes for array in arrays if not is_file_backed(array))
 
     @cached_property
     def _mean(self) -> np.ndarray:
@@ -388,16 +342,7 @@ class Embedding(WordVectors):
         vectors : gensim.models.KeyedVectors
             The same words in the same order, without n-grams.
         """
-        models = import_extra("gensim.models", "gensim", "Embedding.to_gensim")
-        dtype = np.promote_types(self._vectors.dtype, np.float32)
-        keyed = models.KeyedVectors(self.width, dtype=dtype.type)
-        keyed.index_to_key = list(self._words)
-        keyed.key_to_index = {word: row for row, word in enumerate(keyed.index_to_key)}
-        keyed.vectors = self.vectors.astype(dtype)
-        keyed.next_index = len(self)
-        # gensim saves words in the order of their counts, which it makes up so for its own files.
-        keyed.expandos["count"] = np.arange(len(self), 0, -1)
-        return keyed
+        return to_keyed_vectors(list(self._words), self.vectors)
 
     def to_pandas(self) -> Any:
         """Return a copy of the vectors as a data frame.
@@ -416,7 +361,7 @@ class Embedding(WordVectors):
 
     def __getstate__(self) -> dict[str, Any]:
         if self._origin is not None:
-            return {"path": self._origin[0], "options": self._origin[1], "digest": self._digest}
+            return {**self._origin._asdict(), "digest": self._digest}
         return {
             "words": self._words,
             "vectors": self._vectors,
@@ -430,7 +375,10 @@ class Embedding(WordVectors):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "path" in state:
-            vars(self).update(vars(self._reopen(**state)))
+            self._origin = Origin(state["path"], state["options"])
+            vars(self).update(vars(self._from_table(self._origin.reopen())))
+            if self._digest != state["digest"]:
+                raise self._origin.changed()
             return
         self._adopt(state["words"], state["vectors"], state["frequency_ordered"], state["subwords"])
         self._digest = state["digest"]

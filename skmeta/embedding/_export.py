@@ -1,10 +1,12 @@
-"""Write a table in the layout that model2vec and sentence-transformers share."""
+"""Hand a table to other libraries."""
 
 import json
+from typing import Any
 
 import numpy as np
 
 from skmeta._utils.files import PathLike, atomic_write, expand_home
+from skmeta._utils.optional import import_extra
 from skmeta.formats import Table
 
 _MODULES = [
@@ -19,7 +21,7 @@ _MODULES = [
 
 
 def write_static_model(folder: PathLike, table: Table) -> None:
-    """Write the tokenizer, and a float32 row for each of its ids."""
+    """Write the folder that model2vec and sentence-transformers load: a row for each token id."""
     from safetensors.numpy import save
 
     assert table.pieces is not None
@@ -46,3 +48,17 @@ def write_static_model(folder: PathLike, table: Table) -> None:
     for name, content in reversed(contents.items()):
         with atomic_write(path / name) as file:
             file.write(content)
+
+
+def to_keyed_vectors(words: list[str], vectors: np.ndarray) -> Any:
+    """Return gensim's table of the words, with a copy of their vectors."""
+    models = import_extra("gensim.models", "gensim", "Embedding.to_gensim")
+    dtype = np.promote_types(vectors.dtype, np.float32)
+    keyed = models.KeyedVectors(vectors.shape[1], dtype=dtype.type)
+    keyed.index_to_key = words
+    keyed.key_to_index = {word: row for row, word in enumerate(words)}
+    keyed.vectors = vectors.astype(dtype)
+    keyed.next_index = len(words)
+    # gensim saves words in the order of their counts, which it makes up so for its own files.
+    keyed.expandos["count"] = np.arange(len(words), 0, -1)
+    return keyed
