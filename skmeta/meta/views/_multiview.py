@@ -1,6 +1,7 @@
 """Several views of the same rows, computed when they are read."""
 
 import copy
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -120,6 +121,8 @@ class MultiView:
     _n_jobs: int | None = None
     # The pandas index of the rows, which a combiner's frame gets back.
     _index: Any = None
+    # Whether pandas output was asked for, and the index is not the one that a new frame has.
+    _needs_index = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("Use MultiView.from_embeddings or MultiView.from_arrays.")
@@ -347,6 +350,14 @@ class MultiView:
         )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        # scikit-learn takes an index only from a frame. It is no error, as a predictor needs none.
+        if self._needs_index:
+            warnings.warn(
+                "A step reads these views as a plain array, which loses their pandas index. If it "
+                "is a transformer, a FeatureUnion or ColumnTransformer will join its rows with the "
+                "wrong ones. Put a combiner such as MetaConcatenator() before that step.",
+                stacklevel=2,
+            )
         return np.asarray(np.hstack(self.to_arrays()), dtype)
 
     def __repr__(self) -> str:

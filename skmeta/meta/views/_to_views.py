@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -23,20 +24,26 @@ class _NoColumns(TransformerMixin):
         return []
 
 
-def _with_index(views: MultiView, X: Any) -> MultiView:
-    if not hasattr(X, "iloc") or len(X) != len(views):
-        return views
-    # A union must line up with other transformers, and older scikit-learn drops a Series' index.
-    return views._replace(_index=_NoColumns().set_output(transform="pandas").transform(X).index)
-
-
 class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer whose output is a :class:`MultiView` under any ``set_output``."""
 
     widths_out_: dict[str, int]
+    _container: str | None = None
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(auto_wrap_output_keys=None, **options)
+
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__().set_output(transform=self._container)
+
+    def _with_index(self, views: MultiView, X: Any) -> MultiView:
+        if not hasattr(X, "iloc") or len(X) != len(views):
+            return views
+        # A union must line up with other transformers, and old scikit-learn drops a Series' index.
+        index = _NoColumns().set_output(transform="pandas").transform(X).index
+        wants_frame = (self._container or get_config()["transform_output"]) == "pandas"
+        needs_index = wants_frame and not np.array_equal(index, np.arange(len(index)))
+        return views._replace(_index=index, _needs_index=needs_index)
 
     def fit_transform(self, X: Any, y: Any = None) -> MultiView:
         """Fit, and return the views of the same rows.
@@ -59,18 +66,20 @@ class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         """Accept a pipeline's choice of container, which applies once views are combined.
 
         A combiner's frame has the index of this step's input. Other libraries' steps cannot see
-        that index, so put a combiner such as ``MetaConcatenator`` before them.
+        that index, so put a combiner such as ``MetaConcatenator`` before them; a warning says so.
 
         Parameters
         ----------
         transform : str, default=None
-            Ignored.
+            The container. None leaves the choice as it is.
 
         Returns
         -------
         self : object
             This estimator.
         """
+        if transform is not None:
+            self._container = transform
         return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -181,7 +190,7 @@ class ViewSplitter(_ViewMaker):
         check_is_fitted(self, "columns_")
         matrix = self._validate(X, reset=False)
         views = MultiView.from_arrays({name: matrix[:, at] for name, at in self.columns_.items()})
-        return _with_index(views, X)
+        return self._with_index(views, X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -323,7 +332,7 @@ class ViewUnion(_ViewMaker):
         X, fitted = _reusable(X), {name: clone(step) for name, step in pairs}
         views = self._to_views({name: step.fit_transform(X, y) for name, step in fitted.items()})
         self.transformers_, self.widths_out_ = fitted, dict(zip(names, views.widths, strict=True))
-        return _with_index(views, X)
+        return self._with_index(views, X)
 
     def transform(self, X: Any) -> MultiView:
         """Return each transformer's output.
@@ -341,7 +350,7 @@ class ViewUnion(_ViewMaker):
         check_is_fitted(self, "transformers_")
         X = _reusable(X)
         outputs = {name: step.transform(X) for name, step in self.transformers_.items()}
-        return _with_index(self._to_views(outputs), X)
+        return self._with_index(self._to_views(outputs), X)
 
     @staticmethod
     def _to_views(outputs: dict[str, Any]) -> MultiView:

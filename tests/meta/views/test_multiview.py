@@ -3,17 +3,20 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler
 
 from skmeta import (
     CenterNormalize,
     Embedding,
     MetaAverager,
+    MetaConcatenator,
     MultiView,
     ViewSplitter,
     ViewUnion,
@@ -156,3 +159,28 @@ def test_a_union_of_shuffled_texts_lines_up():
     union = make_union(make_pipeline(ViewUnion({"a": pooler}), MetaAverager()), pooler)
     expected = union.fit_transform(texts)
     assert_array_equal(union.set_output(transform="pandas").fit_transform(texts), expected)
+
+
+@pytest.mark.parametrize("is_global", [False, True])
+@pytest.mark.parametrize("stages", [[], [CenterNormalize()]])
+@pytest.mark.parametrize("maker", [ViewSplitter([1, 1]), ViewUnion({"a": StandardScaler()})])
+def test_a_step_that_would_lose_the_index_is_told_of_a_mend(maker, stages, is_global):
+    frame = pytest.importorskip("pandas").DataFrame([[1, 0], [0, 2], [3, 4]], index=[2, 0, 1])
+
+    def join(X, *mend):
+        union = make_union(make_pipeline(maker, *stages, *mend, StandardScaler()), StandardScaler())
+        union = clone(union).set_output(transform=None if is_global else "pandas")
+        with config_context(transform_output="pandas" if is_global else "default"):
+            return clone(union).fit_transform(X)
+
+    with pytest.warns(UserWarning, match="loses their pandas index.*MetaConcatenator"):
+        join(frame)
+    mended = join(frame, MetaConcatenator())
+    assert mended.index.equals(frame.index)
+    assert_allclose(mended, join(frame.reset_index(drop=True)), atol=1e-6)
+
+
+def test_without_pandas_output_any_step_may_follow_the_views():
+    frame = pytest.importorskip("pandas").DataFrame([[1, 0], [3, 2]], index=[1, 0])
+    scaled = make_pipeline(ViewSplitter([1, 1]), StandardScaler()).fit_transform(frame)
+    assert_array_equal(scaled, [[-1, -1], [1, 1]])
