@@ -1,5 +1,6 @@
 """Exact search: every vector is scanned."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def _check_lengths(name: str, matrix: np.ndarray) -> None:
 class BruteIndex(NeighborIndex):
     """Exact search, in int8 where the processor allows. Ties go to the lower row."""
 
-    _block_queries = 384
+    _block_queries = 768
 
     def __init__(
         self, vectors: ArrayLike, n_jobs: int | None = None, among: np.ndarray | None = None
@@ -63,24 +64,29 @@ class BruteIndex(NeighborIndex):
                 self._scanner = Float32Scanner(self.vectors, self._groups)
             return self._scanner
 
-    def _scan(self, scanner: Scanner, shortlist: Shortlist) -> None:
-        n_queries = len(shortlist.queries)
-        scanner.scan(shortlist, np.arange(n_queries), np.array([0, n_queries]))
-
-    def _query_order(self, queries: np.ndarray) -> np.ndarray:
-        return np.arange(len(queries))
-
     def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        def scan_all(scanner: Scanner, shortlist: Shortlist, numbers: np.ndarray) -> None:
+            scanner.scan(shortlist, np.arange(len(numbers)), np.array([0, len(numbers)]))
+
+        return self._search_in_blocks(queries, k, np.arange(len(queries)), scan_all)
+
+    def _search_in_blocks(
+        self,
+        queries: np.ndarray,
+        k: int,
+        order: np.ndarray,
+        scan: Callable[[Scanner, Shortlist, np.ndarray], None],
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Take the queries in ``order``; ``scan`` fills the shortlists of those numbered."""
         _check_lengths("the queries", queries)
         scanner = self._scanner_for(len(queries))
         scores = np.empty((len(queries), k), np.float32)
         rows = np.empty((len(queries), k), np.int64)
-        order = self._query_order(queries)
 
         def search_block(block: slice) -> None:
             at = order[block]
             shortlist = start_shortlist(read_only(self.vectors), read_only(queries[at]), k)
-            self._scan(scanner, shortlist)
+            scan(scanner, shortlist, at)
             scores[at], rows[at] = finish_shortlist(shortlist)
 
         per_thread = max(-(-len(queries) // count_threads(self.n_jobs)), _MIN_INT8_QUERIES)

@@ -5,8 +5,6 @@ scans each cluster whose centroid scores within a margin of that floor. So a que
 region stops at once, and the work goes to those whose neighbours are scattered.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -18,15 +16,17 @@ from skmeta.neighbors._base import dot, row_lengths, unit_rows
 from skmeta.neighbors._brute import BruteIndex, Scanner
 from skmeta.neighbors._shortlist import (
     Shortlist,
-    finish_shortlist,
-    offer,
     settle_shortlist,
     start_shortlist,
 )
 
 _N_ITERATIONS = 6
 _TRAINING_ROWS_PER_CLUSTER = 48
+# A much smaller cluster costs as much to route to as any, so it is given up.
+_MIN_SHARE_OF_MEAN_SIZE = 0.15
 _N_FIRST_PROBES = 8
+# So many scores of centroids stay in the processor's cache.
+_SCORES_PER_BLOCK = 2**17
 N_CALIBRATION_QUERIES = 1024
 _N_CALIBRATION_NEIGHBORS = 50
 #: The share of the calibration queries' true neighbours that the scanned clusters must hold.
@@ -57,7 +57,10 @@ def _spherical_kmeans(
     """Return unit centroids. Ours assigns by the int8 search, and is the same on any cores."""
     centroids = BruteIndex(_sample(sample, n_clusters, rng), n_jobs)
     for _ in range(_N_ITERATIONS):
-        centroids = BruteIndex(unit_rows(_nearest_and_sums(centroids, sample)[1]), n_jobs)
+        nearest, sums = _nearest_and_sums(centroids, sample)
+        sizes = np.bincount(nearest, minlength=len(sums))
+        is_kept = sizes >= _MIN_SHARE_OF_MEAN_SIZE * sizes.mean()
+        centroids = BruteIndex(unit_rows(sums[is_kept]), n_jobs)
     return centroids
 
 
@@ -71,49 +74,33 @@ def _paired_dots(
     return dots
 
 
-class _Router:
-    """Choose clusters for a block of queries, as exact scores of the centroids would.
+def _clusters_above(
+    centroids: BruteIndex, queries: np.ndarray, floors: np.ndarray, visited: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pairs of a query and a new cluster whose centroid scores above its floor.
 
-    The scores are estimated once, and computed exactly only where their error leaves a doubt.
+    The scores are estimated, and computed exactly only where their error leaves a doubt.
     """
-
-    def __init__(self, centroids: BruteIndex, queries: np.ndarray) -> None:
-        self.centroids, self.queries = read_only(centroids.vectors), queries
-        self._scores, self._errors = centroids._scanner_for(len(queries)).estimate(queries)
-
-    def take_nearest(self, n_clusters: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return pairs of a query and one of its nearest clusters, and never return them again."""
-        which, clusters = map(np.arange, self._scores.shape)
-        n_clusters = min(n_clusters, len(clusters))
-        shortlist = start_shortlist(self.centroids, self.queries, n_clusters)
-        # Each of that many strips has a score that reaches this floor.
-        peaks = [strip.max(axis=1) for strip in np.array_split(self._scores, n_clusters, axis=1)]
-        shortlist.floor[:] = np.min(peaks, axis=0) - self._errors
-        offer(shortlist, which, clusters, self._scores, self._errors)
-        nearest = finish_shortlist(shortlist)[1]
-        pairs = which.repeat(nearest.shape[1]), nearest.ravel()
-        self._scores[pairs] = -np.inf
-        return pairs
-
-    def above(self, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the pairs of a query and a cluster whose centroid scores above its floor."""
-        lows, highs = ((floors + sign * self._errors).astype(np.float32) for sign in (-1, 1))
-        possible = np.flatnonzero(self._scores >= lows[:, None])
-        which, clusters = np.divmod(possible, len(self.centroids))
-        is_above = self._scores[which, clusters] > highs[which]
-        unsure = np.flatnonzero(~is_above)
-        exact = _paired_dots(self.queries, which[unsure], self.centroids, clusters[unsure])
-        is_above[unsure] = exact > floors[which[unsure]]
-        return which[is_above], clusters[is_above]
+    scanner, pairs = centroids._scanner_for(len(queries)), []
+    for block in row_blocks(len(queries), max(_SCORES_PER_BLOCK // len(centroids.vectors), 1)):
+        scores, errors = scanner.estimate(queries[block])
+        np.put_along_axis(scores, visited[block], -np.inf, axis=1)
+        lows, highs = ((floors[block] + sign * errors).astype(np.float32) for sign in (-1, 1))
+        which, clusters = np.divmod(np.flatnonzero(scores >= lows[:, None]), scores.shape[1])
+        pairs.append((which + block.start, clusters, scores[which, clusters] > highs[which]))
+    which, clusters, is_above = map(np.concatenate, zip(*pairs, strict=True))
+    unsure = np.flatnonzero(~is_above)
+    exact = _paired_dots(queries, which[unsure], read_only(centroids.vectors), clusters[unsure])
+    is_above[unsure] = exact > floors[which[unsure]]
+    return which[is_above], clusters[is_above]
 
 
 class IVFIndex(BruteIndex):
     """Scan as many clusters as ``TARGET_RECALL`` needs on a sample of typical queries."""
 
     _block_queries = 4096
-    # An index that version 0.1 saved has neither, and scans ``n_probes`` clusters for any query.
+    # An index that version 0.1 saved has none, and scans ``n_probes`` clusters for any query.
     _margin: float | None = None
-    _regions: BruteIndex | None = None
 
     def __init__(
         self,
@@ -136,8 +123,8 @@ class IVFIndex(BruteIndex):
     def _cluster(self, rng: np.random.RandomState) -> np.ndarray:
         """Find the groups and their centroids; return the group of each row of ``among``."""
         n_vectors = len(self.among)
-        # A cluster should fill a few of the scanner's panels.
-        n_clusters = max(min(int(4 * n_vectors**0.5), n_vectors // 128), 1)
+        # With more, choosing clusters costs more than it saves; and each should fill a few panels.
+        n_clusters = max(min(int(2.5 * n_vectors**0.5), n_vectors // 128), 1)
         training_rows = _sample(self.among, n_clusters * _TRAINING_ROWS_PER_CLUSTER, rng)
         trained = _spherical_kmeans(
             unit_rows(self.vectors[training_rows]), n_clusters, rng, self.n_jobs
@@ -154,7 +141,6 @@ class IVFIndex(BruteIndex):
         directions, lengths = unit_rows(sums[used]), row_lengths(self.vectors)
         longest = np.array([lengths[rows].max() for rows in self._groups])
         self._centroids = BruteIndex(directions * longest[:, None], self.n_jobs)
-        self._regions = _spherical_kmeans(directions, math.isqrt(len(used)), rng, self.n_jobs)
         return cluster_of
 
     def _calibrate(self, queries: np.ndarray, cluster_of: np.ndarray) -> float:
@@ -164,23 +150,22 @@ class IVFIndex(BruteIndex):
         k = _N_CALIBRATION_NEIGHBORS
         neighbors = BruteIndex(self.vectors, self.n_jobs, self.among).search(queries, k)[1]
         shortlist = start_shortlist(read_only(self.vectors), queries, k)
+        nearest = self._nearest_clusters(queries, k)
         with serial_blas():
-            router = _Router(self._centroids, queries)
-            which, clusters = router.take_nearest(self._n_first_probes(k))
-            self._visit(self._scanner_for(len(queries)), shortlist, which, clusters)
+            self._visit_nearest(self._scanner_for(len(queries)), shortlist, nearest)
         settle_shortlist(shortlist)
 
         asking = np.arange(len(queries)).repeat(k)
         needed = cluster_of[np.searchsorted(self.among, neighbors.ravel())]
-        scores = _paired_dots(queries, asking, router.centroids, needed)
+        scores = _paired_dots(queries, asking, self._centroids.vectors, needed)
         shortfalls = (shortlist.floor[asking] - scores) / row_lengths(queries)[asking]
-        n_clusters = len(self._groups)
-        shortfalls[np.isin(asking * n_clusters + needed, which * n_clusters + clusters)] = 0
+        shortfalls[(nearest[asking] == needed[:, None]).any(axis=1)] = 0
         return max(float(np.quantile(shortfalls, TARGET_RECALL, method="higher")), 0)
 
-    def _n_first_probes(self, k: int) -> int:
-        """Return a number of clusters that always hold ``k`` rows."""
-        return max(self.n_probes, int(np.searchsorted(self._smallest_first_totals, k)) + 1)
+    def _nearest_clusters(self, queries: np.ndarray, k: int) -> np.ndarray:
+        """Return each query's nearest clusters, so many that they always hold ``k`` rows."""
+        n_needed = int(np.searchsorted(self._smallest_first_totals, k)) + 1
+        return self._centroids.search(queries, max(self.n_probes, n_needed))[1]
 
     def _visit(
         self, scanner: Scanner, shortlist: Shortlist, which: np.ndarray, clusters: np.ndarray
@@ -188,23 +173,27 @@ class IVFIndex(BruteIndex):
         visitors = _by_cluster(which, clusters, (len(self._groups), len(shortlist.queries)))
         scanner.scan(shortlist, visitors.indices.astype(np.int64), visitors.indptr.astype(np.int64))
 
-    def _scan(self, scanner: Scanner, shortlist: Shortlist) -> None:
-        router = _Router(self._centroids, shortlist.queries)
-        nearest = router.take_nearest(self._n_first_probes(shortlist.best.shape[1]))
-        self._visit(scanner, shortlist, *nearest)
-        if self._margin is not None:
-            settle_shortlist(shortlist)
-            floors = shortlist.floor - self._margin * row_lengths(shortlist.queries)
-            self._visit(scanner, shortlist, *router.above(floors.astype(np.float32)))
-
-    def _query_order(self, queries: np.ndarray) -> np.ndarray:
-        if self._regions is None or len(queries) <= 2 * self._block_queries:
-            return super()._query_order(queries)
-        # The queries of one region read the same rows, which are then in the processor's cache.
-        return np.argsort(self._regions.search(queries, 1)[1][:, 0], kind="stable")
+    def _visit_nearest(self, scanner: Scanner, shortlist: Shortlist, nearest: np.ndarray) -> None:
+        # The very nearest goes first, since its floor spares most of the others' offers.
+        for clusters in nearest[:, :1], nearest[:, 1:]:
+            which = np.arange(len(clusters)).repeat(clusters.shape[1])
+            self._visit(scanner, shortlist, which, clusters.ravel())
 
     def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         # The margin was measured from the floor of that many neighbours.
         n_wanted = k if self._margin is None else max(k, _N_CALIBRATION_NEIGHBORS)
-        scores, rows = super()._search(queries, n_wanted)
+        nearest = self._nearest_clusters(queries, n_wanted)
+
+        def scan(scanner: Scanner, shortlist: Shortlist, numbers: np.ndarray) -> None:
+            block, visited = shortlist.queries, nearest[numbers]
+            self._visit_nearest(scanner, shortlist, visited)
+            if self._margin is not None:
+                settle_shortlist(shortlist)
+                floors = (shortlist.floor - self._margin * row_lengths(block)).astype(np.float32)
+                further = _clusters_above(self._centroids, block, floors, visited)
+                self._visit(scanner, shortlist, *further)
+
+        # Queries of one cluster read the same rows, which are then in the processor's cache.
+        order = np.argsort(nearest[:, 0], kind="stable")
+        scores, rows = self._search_in_blocks(queries, n_wanted, order, scan)
         return np.ascontiguousarray(scores[:, :k]), np.ascontiguousarray(rows[:, :k])

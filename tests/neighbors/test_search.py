@@ -10,7 +10,7 @@ from scipy import sparse
 
 from skmeta import load_embedding
 from skmeta.neighbors import _tile, build_index, unit_rows
-from skmeta.neighbors._ivf import IVFIndex, _Router
+from skmeta.neighbors._ivf import IVFIndex, _clusters_above
 
 
 def exact_scores(queries, vectors):
@@ -191,15 +191,15 @@ def test_ivf_calibrated_on_zeros_is_exact():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_ivf_chooses_clusters_as_exact_scores_would(scanner, kind):
+def test_ivf_chooses_clusters_as_exact_scores_would(scanner, kind, monkeypatch):
     queries, centroids = np.split(make_vectors(kind)[:400], [101])
     queries.flags.writeable = False
-    router, scores = _Router(build_index(centroids), queries), exact_scores(queries, centroids)
-    nearest = router.take_nearest(5)
-    assert_array_equal(nearest[1], exact_rows(queries, centroids, 5).ravel())
+    scores, nearest = exact_scores(queries, centroids), exact_rows(queries, centroids, 5)
     floors = np.sort(scores)[:, -40].copy()
-    scores[nearest] = -np.inf
-    assert_array_equal(router.above(floors), np.nonzero(scores > floors[:, None]))
+    np.put_along_axis(scores, nearest, -np.inf, axis=1)
+    monkeypatch.setattr("skmeta.neighbors._ivf._SCORES_PER_BLOCK", 10_000)
+    found = _clusters_above(build_index(centroids), queries, floors, nearest)
+    assert_array_equal(found, np.nonzero(scores > floors[:, None]))
 
 
 def test_ivf_finds_k_distinct_rows_even_if_k_exceeds_its_clusters():
