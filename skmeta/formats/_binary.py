@@ -26,6 +26,7 @@ HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
 _SPACE, _NEWLINE = b" \n"
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 _TINY, _HUGE = np.array([1e-12, 1e6], "<f4").view("<u4")
+_MAX_NARROW = 4  # in wider rows, misaligned bytes hardly ever pass for numbers
 _KEEP_SPACES = "Pass the model itself to load_embedding, or write the file again as text."
 _OUT_OF_STEP = (
     "A word may hold a space, the header's width may be wrong, or the values may not be float32. "
@@ -123,18 +124,25 @@ def _find_doubtful_word(data: bytes, rows: np.ndarray, width: int, codec: str) -
     return None
 
 
-def _check_spaces(name: str, data: bytes, rows: np.ndarray, width: int, codec: str) -> None:
+def _check_spaces(
+    name: str, data: bytes, rows: np.ndarray, width: int, codec: str, n_before: int
+) -> None:
     """Raise if a word seems to hold a space, and warn if one may."""
     if (row := _find_split_word(data, rows, width, codec)) is not None:
         raise VectorFileError(
-            f"{name}: the word that starts with {_word(data, rows[row])} seems to hold a space, "
-            f"which this format cannot. {_KEEP_SPACES}"
+            f"{name}, row {n_before + row + 1}: the word that starts with {_word(data, rows[row])} "
+            f"seems to hold a space, which this format cannot. {_KEEP_SPACES}"
         )
-    if width <= 4 and (row := _find_doubtful_word(data, rows, width, codec)) is not None:
+    if width <= _MAX_NARROW and (row := _find_doubtful_word(data, rows, width, codec)) is not None:
         warn(
             f"{name} is read as having the words {_word(data, rows[row])} and "
             f"{_word(data, rows[row + 1])}. The first may hold a space. {_KEEP_SPACES}"
         )
+
+
+def _too_long(name: str, row: int) -> VectorFileError:
+    limit = f"a word is longer than the limit of {MAX_WORD_BYTES:,} bytes"
+    return VectorFileError(f"{name}, row {row + 1}: {limit}. {_OUT_OF_STEP}")
 
 
 def _check_step(
@@ -143,10 +151,7 @@ def _check_step(
     """Raise where the rows show that words and vectors are no longer told apart."""
     too_long = rows[:, 1] - rows[:, 0] > MAX_WORD_BYTES
     if too_long.any():
-        raise VectorFileError(
-            f"{name}, row {n_before + too_long.argmax() + 1}: a word is longer than the limit of "
-            f"{MAX_WORD_BYTES:,} bytes. {_OUT_OF_STEP}"
-        )
+        raise _too_long(name, n_before + int(too_long.argmax()))
     if has_newlines and not rows[1:, 2].all():
         row = int(rows[1:, 2].astype(bool).argmin())
         raise VectorFileError(
@@ -199,21 +204,18 @@ def read_binary(stream: Stream, options: ReadOptions) -> Table:
             has_newlines = has_newlines or (n_before == 0 and rows[1:2, 2].any())
             _check_step(name, data, rows, bool(has_newlines), n_before)
             if not has_newlines:
-                _check_spaces(name, data, rows, width, options.codec)
+                _check_spaces(name, data, rows, width, options.codec, n_before)
             _add_rows(collector, data, rows[n_repeated:], width, n_done)
             data, n_done, n_repeated = data[rows[-1, 0] :], n_before + len(rows), 1
         if len(data) > 2 * (MAX_WORD_BYTES + 4 * width + 2):
-            raise unfinished(name, data) or VectorFileError(
-                f"{name}, row {n_done + 1}: a word is longer than the limit of "
-                f"{MAX_WORD_BYTES:,} bytes. {_OUT_OF_STEP}"
-            )
+            raise unfinished(name, data) or _too_long(name, n_done)
     rest = data[data.index(b" ") + 1 + 4 * width :] if n_done else data
     if rest.strip(b"\r\n") and not collector.words.is_full:
         if n_done < promised:
             raise truncated(name, f"it ends within row {n_done + 1:,} of {promised:,}")
         raise VectorFileError(f"{name} has stray bytes after row {n_done:,}. {_OUT_OF_STEP}")
     # Where the rest of a word is as long as a vector, it passes for a row of its own.
-    has_surplus = n_done > promised and width <= 4 and not has_newlines
+    has_surplus = n_done > promised and width <= _MAX_NARROW and not has_newlines
     return collector.finish(promised, f" A word may hold a space. {_KEEP_SPACES}" * has_surplus)
 
 

@@ -7,6 +7,7 @@ from skmeta._utils.tables._columns import (
     is_numeric,
     is_row_number,
     unclear_columns,
+    used_columns,
 )
 from skmeta._utils.tables._headings import (
     LINK_NAMES,
@@ -50,5 +51,6 @@ __all__ = [
     "split_rows",
     "unclear_columns",
     "untag_labels",
+    "used_columns",
     "word_columns",
 ]

@@ -48,6 +48,13 @@ def is_row_number(sheet: Sheet, position: int) -> bool:
     return any(all(v == str(n) for n, v in enumerate(values, start)) for start in (0, 1))
 
 
+def used_columns(sheet: Sheet, min_columns: int) -> list[int]:
+    """Return the columns that have a name or a filled cell, but for one of row numbers."""
+    names = sheet.names or [""] * sheet.width
+    used = [at for at, name in enumerate(names) if name or any(sheet.column(at))]
+    return used[len(used) > min_columns and is_row_number(sheet, used[0]) :]
+
+
 def _has_known_names(row: Row, layout: Layout) -> bool:
     known = [cell for cell in row.cells if is_named(cell, f"{_ITEM_NAMES}|{layout.target_names}")]
     return len(known) >= layout.n_columns[0]
@@ -160,11 +167,7 @@ def find_named_columns(sheet: Sheet, columns: Sequence[str | int]) -> list[int]:
 
 
 def _guess_columns(sheet: Sheet, layout: Layout) -> list[int]:
-    names, sample = sheet.names, sheet.sample()
-    whole = Sheet(sheet.rows, sheet.separator)
-    used = [at for at in range(sheet.width) if (names and names[at]) or any(whole.column(at))]
-    if len(used) > layout.n_columns[0] and is_row_number(sheet, used[0]):
-        del used[0]
+    names, sample, used = sheet.names, sheet.sample(), used_columns(sheet, layout.n_columns[0])
 
     def named(pattern: str, among: list[int]) -> list[int]:
         return [at for at in among if names and is_named(names[at], pattern)]
@@ -182,7 +185,7 @@ def _guess_columns(sheet: Sheet, layout: Layout) -> list[int]:
         targets = targets or (words if len(words) >= layout.n_columns[0] else used)[-1:]
     elif not targets and len(used) in layout.n_columns:
         # Labels are what repeats most.
-        n_distinct = {at: len(set(whole.column(at))) for at in used}
+        n_distinct = {at: len(set(sheet.column(at))) for at in used}
         targets = [at for at in used if n_distinct[at] < 1.5 * min(n_distinct.values())]
 
     items = [at for at in used if at not in targets + numeric]

@@ -57,7 +57,7 @@ def word_columns(names: list[str]) -> list[int]:
 
 def doubt_first_pair(sheet: Sheet, file: object, advice: str) -> None:
     """Warn if the first row of a table of words may be a header with unknown names."""
-    if sheet.names or len(sheet.rows) < 2:
+    if sheet.names or len(sheet.rows) < 2 or sheet.rows[0].n_filled < 2:
         return
     (line, cells), *rows = sheet.rows
 

@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,9 @@ from skmeta._utils.tables import (
     is_json,
     is_named,
     is_numeric,
-    is_row_number,
     parse_sheet,
     unclear_columns,
+    used_columns,
     word_columns,
 )
 
@@ -70,18 +71,13 @@ def _take_header(sheet: Sheet) -> None:
 def _columns_of_words(sheet: Sheet) -> list[int]:
     """Return the columns that hold the words, then those of the words linked to them."""
     if named := word_columns(sheet.names):
-        n_languages = sum(
-            not is_named(sheet.names[at], f"{WORD_NAMES}|{LINK_NAMES}") for at in named
-        )
-        if n_languages > 2:
+        kinds = f"{WORD_NAMES}|{LINK_NAMES}"
+        if sum(not is_named(sheet.names[at], kinds) for at in named) > 2:  # languages
             raise unclear_columns(sheet, _NAME_THEM)
         return named
-    sample = sheet.sample()
-    used = [at for at in range(sheet.width) if any(sheet.column(at))]
-    if len(used) > 2 and is_row_number(sheet, used[0]):
-        del used[0]
-    if len(worded := [at for at in used if not is_numeric(sample.column(at))]) > 1:
-        used = worded
+    sample, used = sheet.sample(), used_columns(sheet, 2)
+    worded = [at for at in used if any(sheet.column(at)) and not is_numeric(sample.column(at))]
+    used = worded if len(worded) > 1 else used
     # In "big,large;huge", either mark may part the columns.
     has_lists = _most([bool(re.search(r"[^\W\d],\w", word)) for word in sample.column(0)])
     if has_lists or (len(used) > 2 and sheet.names):
@@ -154,14 +150,13 @@ def _read_rows(path: Path) -> list[list[str]]:
     _check_for_notes(sheet, rows, len(used) if sheet.names else 2, path)
     doubt_first_pair(sheet, path, _MARK_THE_HEADER)
     rows = [[*filter(None, row)] for row in rows if row[0] and any(row[1:])]
-    # A cell may hold a list. Spaces alone mark one only if phrases would be too many.
+    if _LIST_MARK.search("\n".join([cell for row in rows for cell in row[1:]])):
+        return [[word, *chain.from_iterable(map(_split_list, cells))] for word, *cells in rows]
+    # Spaces alone mark a list only if phrases would be too many.
     is_single = any(is_named(n, LINK_NAMES) and n[-1] not in "sS" for n in sheet.names)
-    is_spaced = all(len(row) == 2 and not _LIST_MARK.search(row[1]) for row in rows)
-    if is_spaced and not is_single and _most([" " in cell for _, cell in rows]):
+    if not is_single and all(len(row) == 2 for row in rows) and _most([" " in r[1] for r in rows]):
         return [[word, *cell.split()] for word, cell in rows]
-    return [
-        [word, *(link for cell in cells for link in _split_list(cell))] for word, *cells in rows
-    ]
+    return rows
 
 
 def _split_list(cell: str) -> list[str]:
@@ -178,7 +173,8 @@ def _entries(value: Any, parameter: str) -> Iterable[Any]:
             value = value.take(value.splits == "train")
         return zip(value.data, value.target, strict=True)
     if hasattr(value, "columns"):
-        return value.to_numpy()
+        is_note = [is_named(str(name), _NOTE_NAMES) for name in value.columns]
+        return value.to_numpy()[:, [at < 2 or not note for at, note in enumerate(is_note)]]
     if isinstance(value, Mapping) or hasattr(value, "items"):
         return (
             [word, *others] if _is_collection(others) else [word, others]

@@ -31,12 +31,13 @@ def read(tmp_path):
         "english\tsuomi\n" + lines("{}\t{}"),
         "Word (English),Word (Finnish)\n" + lines("{},{}"),
         "source_word,target_word\n" + lines("{},{}"),
+        "sana,käännös,note\n" + lines("{},{},"),
         lines("{} - {}"),
         lines("{} -> {}"),
         lines("{} = {}"),
         lines('{{"en": "{}", "fi": "{}", "tags": []}}'),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_only_the_words_are_paired(read, content):
     assert read(content) == PAIRS
@@ -109,3 +110,10 @@ def test_what_may_be_a_header_or_a_pair_gets_a_warning(read, first):
 @pytest.mark.parametrize("rows", ["de\tof", "it\tse", "Norway\tNorja\nSweden\tRuotsi"])
 def test_an_ordinary_first_pair_gets_no_warning(read, rows):
     assert read(f"{rows}\n{PETS}")[0] == tuple(rows.split()[:2])
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_frames_notes_are_no_translations(library):
+    columns = {"en": ["dog", "cat"], "fi": ["koira", "kissa"], "Notes": ["mine", None]}
+    frame = pytest.importorskip(library).DataFrame(columns)
+    assert read_word_pairs(frame, "dictionary") == (columns["en"], columns["fi"])
