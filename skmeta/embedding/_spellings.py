@@ -36,7 +36,7 @@ _MIN_PACKED_WORDS = 24
 
 
 def _normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
-    if len(text) < 32:
+    if len(text) < 32 or unicodedata.is_normalized(form, text):
         return unicodedata.normalize(form, text)
     return "".join([unicodedata.normalize(form, part) for part in _LONG_RUN.split(text)])
 

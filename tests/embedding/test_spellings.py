@@ -42,6 +42,11 @@ def test_a_pooler(written, listed):
 
 
 @written_and_listed
+def test_a_long_list_of_words(written, listed):
+    assert Spellings(table(listed).words).find([written, "Y", "z"] * 20).tolist() == [1, 2, -1] * 20
+
+
+@written_and_listed
 def test_the_evaluator(written, listed):
     pairs = Benchmark("own", "similarity", [(written, "x"), (written, "y"), ("x", "x")], [1, 2, 3])
     [record] = evaluate_words(table(listed), tasks=pairs).to_records()

@@ -47,7 +47,7 @@ def _(vector: np.ndarray, factor: float) -> None:
 
 def sum_in_order(vectors: np.ndarray, total: np.ndarray) -> None:
     """Add rows one by one."""
-    np.add.reduce(vectors, 0, None, total)
+    np.add.reduce(vectors, out=total)
     if len(total) == 1 < len(vectors):  # NumPy has added a single column pairwise
         total[:] = vectors.cumsum()[-1]
 

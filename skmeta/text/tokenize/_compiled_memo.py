@@ -53,7 +53,7 @@ class CompiledMemo:
         self._cutter, self.n_bytes_cut = cutter, 0
         self._numbering = Numbering(1)  # piece 0 is the empty one
         # As in ``Cuts``.
-        self._facts, self._n_pieces = np.zeros((1, 4), np.int64), 1
+        self._facts = np.zeros((1, 4), np.int64)
         self._tokens, self._n_tokens = np.zeros(0, np.int64), 0
         self._unknown: list[str] = []
 
@@ -103,9 +103,9 @@ class CompiledMemo:
         self.n_bytes_cut += len(buffer)
         facts, tokens = cut_pieces(self._cutter, buffer, offsets, self._unknown)
         facts[:, :2] += self._n_tokens
-        self._facts = with_room(self._facts, self._n_pieces, len(facts))
-        self._facts[self._n_pieces :][: len(facts)] = facts
+        n_known = self._numbering.count - len(facts)
+        self._facts = with_room(self._facts, n_known, len(facts))
+        self._facts[n_known:][: len(facts)] = facts
         self._tokens = with_room(self._tokens, self._n_tokens, len(tokens))
         self._tokens[self._n_tokens :][: len(tokens)] = tokens
-        self._n_pieces += len(facts)
         self._n_tokens += len(tokens)

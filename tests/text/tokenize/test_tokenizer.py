@@ -175,9 +175,14 @@ def test_tokens_depend_neither_on_earlier_texts_nor_on_the_kind_of_space(phrases
 
 @pytest.mark.parametrize("path", ["compiled"], indirect=True)
 @pytest.mark.parametrize("seed", range(6))
-def test_both_paths_give_the_same_tokens(seed, monkeypatch):
+@pytest.mark.parametrize(
+    "characters",
+    ["aAntI'’-_.:#<中北ｶﾞﬁİé😀\u0301\u200d\u00ad\u00a0\t\0\ud800", "anst''’..[]()@+:"],
+    ids=["scripts", "marks"],
+)
+def test_both_paths_give_the_same_tokens(characters, seed, monkeypatch):
     rng = np.random.default_rng(seed)
-    parts = [*"aAntI'’-_.:#<中北ｶﾞﬁİé😀\u0301\u200d\u00ad\u00a0\t\0\ud800", "n't", *" " * 6]
+    parts = [*characters, "n't", *" " * 6]
 
     def draw(count, longest):
         sizes = rng.integers(longest + 1, size=count)
