@@ -156,7 +156,7 @@ class WordFilter:
         if len(kept) < len(is_new):
             self._n_repeated += len(is_new) - len(kept)
             self._repeated = self._repeated or quote(_word_at(words, int(is_new.argmin())))
-        if escaped is not None and len(escaped := np.intersect1d(escaped, kept)):
+        if escaped is not None and len(escaped) and len(escaped := np.intersect1d(escaped, kept)):
             self._n_undecodable += len(escaped)
             example = _word_at(words, int(np.searchsorted(positions, escaped[0])))
             self._undecodable = self._undecodable or quote(example)
