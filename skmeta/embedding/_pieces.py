@@ -2,8 +2,8 @@
 
 import json
 import re
-from itertools import chain, compress, pairwise, repeat
-from operator import is_, itemgetter
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,7 @@ RaggedRows = tuple[np.ndarray, np.ndarray]
 # The memo of each tokenizer takes about 40 MB when it is full.
 _MAX_REMEMBERED = 250_000
 _MAX_REMEMBERED_LENGTH = 40
-_MIN_JOINED = 8
-_BLOCK = 512
+_MIN_JOINED, _MAX_JOINED = 8, 256
 _ROW_BYTES = 4
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_WORDS = re.compile('[ \u2581](?<=[^" \u2581].)[^"]')
@@ -104,36 +103,44 @@ class Pieces:
         frequencies[rows[is_learned]] = np.exp(scores[is_learned])
         return frequencies
 
-    def _cut(self, chunks: list[str]) -> list[bytes]:
-        if len(chunks) < _MIN_JOINED or not self.splits_at_spaces:
-            return list(map(self._cut_whole, chunks))
-        # One text of many chunks takes half the time of as many texts.
-        encoding = self.encode(" ".join(chunks))
-        rows = self._row_of_id.take(np.fromiter(encoding.ids, np.intp))
-        stops = np.fromiter(map(itemgetter(1), encoding.offsets), np.int64)[rows >= 0]
-        ends = np.cumsum(np.fromiter(map(len, chunks), np.int64) + 1) - 1
-        bounds, packed = _ROW_BYTES * stops.searchsorted(ends, "right"), rows[rows >= 0].tobytes()
-        return [packed[start:stop] for start, stop in pairwise([0, *bounds.tolist()])]
-
     def _cut_whole(self, text: str) -> bytes:
         rows = self._row_of_id.take(self.encode(text).ids)
         return rows[rows >= 0].tobytes()
 
+    def of_new_chunks(self, chunks: list[str]) -> RaggedRows:
+        """Return the rows of each chunk, cut alone, without the memo."""
+        if not self.splits_at_spaces:
+            return _unpack(list(map(self._cut_whole, chunks)))
+        ids: list[int] = []
+        bounds = [np.zeros(1, np.int64)]
+        for block in row_blocks(len(chunks), _MAX_JOINED):
+            # One text of many chunks takes half the time of as many texts.
+            encoding = self.encode(" ".join(chunks[block]))
+            stops = np.fromiter(map(itemgetter(1), encoding.offsets), np.int64)
+            ends = np.cumsum(np.fromiter(map(len, chunks[block]), np.int64) + 1) - 1
+            bounds.append(len(ids) + stops.searchsorted(ends, "right"))
+            ids += encoding.ids
+        rows = self._row_of_id.take(np.fromiter(ids, np.intp, len(ids)))
+        kept = np.flatnonzero(rows >= 0)
+        return rows[kept], kept.searchsorted(np.concatenate(bounds))
+
     def _recall_or_cut(self, chunks: list[str]) -> list[bytes]:
-        if len(chunks) > _BLOCK:  # so that each block finds what other threads have cut meanwhile
-            blocks = (chunks[block] for block in row_blocks(len(chunks), _BLOCK))
-            return list(chain.from_iterable(map(self._recall_or_cut, blocks)))
         memo = self._memo
         found: list[Any] = list(map(memo.get, chunks))
         if None not in found:
             return found
-        unknown = list(dict.fromkeys(compress(chunks, map(is_, found, repeat(None)))))
-        new = dict(zip(unknown, self._cut(unknown), strict=True))
-        found = list(map(new.get, chunks, found))
+        unknown = list({chunk for chunk, rows in zip(chunks, found, strict=True) if rows is None})
+        if len(unknown) < _MIN_JOINED:
+            new = {chunk: self._cut_whole(chunk) for chunk in unknown}
+        else:
+            rows, bounds = self.of_new_chunks(unknown)
+            spans = zip(unknown, pairwise(bounds.tolist()), strict=True)
+            new = {chunk: rows[start:stop].tobytes() for chunk, (start, stop) in spans}
         if len(memo) + len(new) > _MAX_REMEMBERED:
             memo.clear()
-        memo.update(item for item in new.items() if len(item[0]) <= _MAX_REMEMBERED_LENGTH)
-        return found
+        if len(new) <= _MAX_REMEMBERED:
+            memo.update(item for item in new.items() if len(item[0]) <= _MAX_REMEMBERED_LENGTH)
+        return list(map(new.get, chunks, found))
 
     def _packed_text(self, text: str) -> bytes:
         if not self.splits_at_spaces:
@@ -148,13 +155,9 @@ class Pieces:
         """Return the rows of each text."""
         return _unpack(list(map(self._packed_text, texts)))
 
-    def of_chunks(self, chunks: list[str]) -> RaggedRows:
-        """Return the rows of each chunk, cut alone."""
-        return _unpack(self._recall_or_cut(chunks))
-
     def of_words(self, words: list[str]) -> RaggedRows:
         """Return the rows that each word has in the middle of a text."""
-        return self.of_chunks([self._word_start + word for word in words])
+        return _unpack(self._recall_or_cut([self._word_start + word for word in words]))
 
     def with_spans(self, text: str) -> list[tuple[str, int, tuple[int, int]]]:
         """Return each piece of a text with its row, and where it starts and stops."""

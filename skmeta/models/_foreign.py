@@ -25,10 +25,10 @@ _MESSAGE = (
 )
 
 
-def are_plainly_known(texts: list[str], n_pieces: int) -> bool:
+def are_plainly_known(texts: list[str], n_characters: int, n_pieces: int) -> bool:
     """Tell from the number of their pieces, at little cost, that texts need no closer look."""
     low, high = _USUAL_CHARACTERS_PER_PIECE
-    if not low * n_pieces <= sum(map(len, texts)) <= high * n_pieces:
+    if not low * n_pieces <= n_characters <= high * n_pieces:
         return False
     # The marks and digits of a script that is skipped can be as many as usual pieces.
     head = "".join(text[:_N_JUDGED_CHARACTERS] for text in texts[:_N_JUDGED_TEXTS])

@@ -7,37 +7,16 @@ import math
 
 import numpy as np
 
-from skmeta._utils import strings
 from skmeta._utils.compiled import compiling_pays, kernel
 from skmeta._utils.strings import read_only
-from skmeta._utils.threads import count_threads, for_each_block
-from skmeta.embedding import Embedding, Pieces
+from skmeta._utils.threads import imap_in_threads, row_blocks
+from skmeta.embedding import Embedding
+from skmeta.models._chunk_memo import rows_of_texts
 from skmeta.text.pooling import give_unit_length, sum_rows
-from skmeta.text.tokenize import Numbering
 
-_CHARACTERS_PER_BLOCK = 2**22
+_CHARACTERS_PER_BLOCK = 2**19
 _MIN_COMPILED_TEXTS = 16
-_SPACE = ord(" ")
 _NONE = read_only(np.empty(0, np.float32))
-
-
-@kernel
-def _expand(
-    numbers: np.ndarray, bounds: np.ndarray, chunk_rows: np.ndarray, chunk_bounds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Put each chunk's rows in its place; return those, and where each text's end."""
-    count = 0
-    for number in numbers:
-        count += chunk_bounds[number + 1] - chunk_bounds[number]
-    rows, row_bounds = np.empty(count, np.int32), np.zeros(len(bounds), np.int64)
-    count = 0
-    for text in range(len(bounds) - 1):
-        for chunk in range(bounds[text], bounds[text + 1]):
-            for at in range(chunk_bounds[numbers[chunk]], chunk_bounds[numbers[chunk] + 1]):
-                rows[count] = chunk_rows[at]
-                count += 1
-        row_bounds[text + 1] = count
-    return rows, row_bounds
 
 
 @kernel(_nrt=False)
@@ -57,24 +36,6 @@ def _sum_texts(
         for at in range(len(center)):
             total[at] -= masses[text] * center[at]
         give_unit_length(total)
-
-
-def _rows_of_texts(pieces: Pieces, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows of all pieces, and where each text's end, cutting each chunk once."""
-    if not pieces.splits_at_spaces:
-        return pieces.of_texts(texts)
-    try:
-        encoded = [b"", *map(str.encode, texts)]
-    except UnicodeEncodeError:
-        return pieces.of_texts(texts)
-    data = np.frombuffer(b" ".join([*encoded, bytes(Numbering.MARGIN)]), np.uint8)
-    [spaces] = (data == _SPACE).nonzero()
-    ends = (np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1).cumsum() - 1
-    edges = np.empty((len(spaces) - 1, 2), np.int64)
-    edges[:, 0], edges[:, 1] = spaces[:-1] + 1, spaces[1:]
-    numbers, new = Numbering(0, len(spaces))(data, edges)
-    chunks = strings.unpack(*strings.take_spans(data, *new.T))
-    return _expand(numbers, spaces.searchsorted(ends), *pieces.of_chunks(chunks))
 
 
 class PieceSums:
@@ -121,32 +82,31 @@ class PieceSums:
         give_unit_length.plain(total)
         return len(rows)
 
-    def __call__(self, texts: list[str], n_jobs: int | None) -> tuple[np.ndarray, int]:
-        """Return a row of unit length for each text, or zeros; and the number of pieces."""
+    def __call__(self, texts: list[str], n_jobs: int | None) -> tuple[np.ndarray, int, int]:
+        """Return each text's row of unit length, or zeros; and count characters and pieces."""
         out = np.empty((len(texts), self.width), np.float32)
         n_characters = sum(map(len, texts))
         # Three kernels are needed, so a third of the time counts towards this one.
         seconds = (2e-5 * len(texts) + 1e-7 * n_characters) / 3
         if len(texts) < _MIN_COMPILED_TEXTS or not compiling_pays(_sum_texts, seconds):
-            return out, sum(map(self._sum_text, texts, out))
-        return out, self._compiled(texts, n_characters, out, n_jobs)
+            return out, n_characters, sum(map(self._sum_text, texts, out))
+        return out, n_characters, self._compiled(texts, n_characters, out, n_jobs)
 
     def _compiled(
         self, texts: list[str], n_characters: int, out: np.ndarray, n_jobs: int | None
     ) -> int:
-        counts = []
-
-        def pool_block(block: slice) -> None:
-            rows, bounds = _rows_of_texts(self.pieces, texts[block])
+        def pool(found: tuple[slice, np.ndarray, np.ndarray]) -> int:
+            block, rows, bounds = found
             table, scales, masses = self.table, self._scales_of(rows), self._masses(rows, bounds)
             if table.dtype not in (np.int8, np.float32):
                 used, positions = np.unique(rows, return_inverse=True)
                 table, rows = table[used].astype(np.float32), positions.astype(np.int32)
             arrays = read_only(table), rows, bounds, read_only(scales), self.center, masses
             _sum_texts(*arrays, np.empty(self.width), out[block])
-            counts.append(len(rows))
+            return len(rows)
 
-        n_threads = count_threads(n_jobs) if n_characters > _CHARACTERS_PER_BLOCK // 64 else 1
-        n_blocks = n_threads * math.ceil((n_characters + 1) / (_CHARACTERS_PER_BLOCK * n_threads))
-        for_each_block(pool_block, len(texts), math.ceil(len(texts) / n_blocks), n_jobs)
-        return sum(counts)
+        n_blocks = n_characters // _CHARACTERS_PER_BLOCK + 1
+        blocks = row_blocks(len(texts), math.ceil(len(texts) / n_blocks))
+        # This thread cuts the next block while others sum.
+        found = ((block, *rows_of_texts(self.pieces, texts[block])) for block in blocks)
+        return sum(imap_in_threads(pool, found, n_jobs if len(blocks) > 1 else 1))

@@ -245,8 +245,8 @@ class TextVectorizer(TextTransformer, TableUser):
         if self._pooler is not None:
             vectors, is_known = unit_rows(self._pooler._encode(list(texts))), False
         else:
-            vectors, n_pieces = self._sums(texts, self.n_jobs)
-            is_known = are_plainly_known(texts, n_pieces)
+            vectors, n_characters, n_pieces = self._sums(texts, self.n_jobs)
+            is_known = are_plainly_known(texts, n_characters, n_pieces)
         if not is_known:
             warn_if_foreign(texts, self.embedding_, self._pooler is None, self._count_words)
         return vectors if self._axes is None else unit_rows(np.float32(vectors @ self._axes))

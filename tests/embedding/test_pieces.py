@@ -162,5 +162,5 @@ def test_chunks_cut_together_get_the_pieces_that_each_has_alone(tmp_path, kind):
     parts = [*"aeht:)'’é我😀\t\n\0\u0301\u3000\ud83dﬁİ", "the", "ooo", "http://t.co/", ""]
     chunks = ["".join(draw.choices(parts, k=draw.randrange(5))) for _ in range(2000)]
     alone = [[row for _, row, _ in pieces.with_spans(chunk)] for chunk in chunks]
-    rows, bounds = pieces.of_chunks(chunks)
+    rows, bounds = pieces.of_new_chunks(chunks)
     assert [part.tolist() for part in np.split(rows, bounds[1:-1])] == alone
