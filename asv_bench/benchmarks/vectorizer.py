@@ -1,4 +1,4 @@
-"""``TextVectorizer`` against model2vec on the same table, and the solver of ``Distiller``."""
+"""``TextVectorizer`` against model2vec on the same vectors, and the solver of ``Distiller``."""
 
 import os
 import random
@@ -7,9 +7,11 @@ import tracemalloc
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import FunctionTransformer
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from skmeta import Distiller, TextVectorizer, load_embedding
 from skmeta.datasets import fetch_sentence_benchmark
+from skmeta.models._chunk_memo import _idle_memos
 
 from .common import WORK, best_time, scaled
 
@@ -35,27 +37,34 @@ class Vectorizing:
     timeout = 300
 
     def setup(self):
-        from model2vec import StaticModel
-
         self.texts = mixed_texts(scaled(50_000))
         self.vectorizer = TextVectorizer().fit(self.texts)
+        self.peer = self._peer()
+
+    def _peer(self):
+        """Give model2vec BERT's rules, as its own models have: ours would slow it fourfold."""
+        from model2vec import StaticModel
+
         self.vectorizer.embedding_.save_pretrained(WORK / "static")
-        self.peer = StaticModel.from_pretrained(WORK / "static")
+        saved = StaticModel.from_pretrained(WORK / "static")
+        tokenizer = Tokenizer.from_str(saved.tokenizer.to_str())
+        tokenizer.normalizer = normalizers.BertNormalizer()
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        return StaticModel(saved.embedding, tokenizer, normalize=True)
 
     def track_texts_per_second(self):
         return len(self.texts) / best_time(lambda: self.vectorizer.transform(self.texts), 9)
 
     def _speedup(self, function):
-        return best_time(lambda: self.peer.encode(self.texts), 5) / best_time(function, 9)
+        return best_time(lambda: self.peer.encode(self.texts), 9) / best_time(function, 9)
 
     def track_speedup_over_model2vec(self):
         """The target is at least 4."""
         return self._speedup(lambda: self.vectorizer.transform(self.texts))
 
     def track_speedup_over_model2vec_at_first_sight(self):
-        """The pieces of short words are remembered; here we start from none."""
-        memo = self.vectorizer.embedding_._pieces._memo
-        return self._speedup(lambda: (memo.clear(), self.vectorizer.transform(self.texts)))
+        """The pieces of words are remembered; here we start from none."""
+        return self._speedup(lambda: (_idle_memos.clear(), self.vectorizer.transform(self.texts)))
 
     def track_time_ratio_to_count_vectorizer_for_one_text_a_call(self):
         """The target is at most 1."""
