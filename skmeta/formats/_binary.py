@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
-from skmeta.formats._collect import RowCollector, cast, gather_words, is_utf8
+from skmeta.formats._collect import RowCollector, cast, is_utf8
 from skmeta.formats._errors import (
     MAX_WORD_BYTES,
     VectorFileError,
@@ -91,7 +91,7 @@ def _find_split_word(data: bytes, rows: np.ndarray, width: int, codec: str) -> i
     is_suspect = ~_are_sane(sliding_window_view(array, 4 * min(width, 16))[starts])
     n_wild = int(is_suspect.sum())
     if width < 16:  # so few numbers may all look sane by chance
-        words = gather_words(array, rows[:, 0], rows[:, 1])
+        words = strings.take_spans(array, rows[:, 0], rows[:, 1])
         odd = np.flatnonzero((words[0] < 0x20) | (words[0] > (0xFF if is_utf8(*words) else 0x7E)))
         before = np.searchsorted(words[1], odd, side="right") - 2
         is_suspect[before[before >= 0]] = True
@@ -174,7 +174,7 @@ def _add_rows(
             f"infinity or a value too large for {collector.dtype}."
         )
         rows, vectors = rows[is_good], vectors[is_good]
-    words = gather_words(array, rows[:, 0], rows[:, 1])
+    words = strings.take_spans(array, rows[:, 0], rows[:, 1])
     collector.add_block(words, vectors, bad - np.arange(len(bad)), fault)
 
 

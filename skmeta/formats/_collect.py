@@ -15,12 +15,6 @@ from skmeta.formats._options import ReadOptions, Table
 Packed = tuple[np.ndarray, np.ndarray]
 
 
-def gather_words(data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Packed:
-    """Pack the given ranges of ``data``."""
-    edges = np.append(np.stack([starts, stops], axis=1).ravel(), 0)
-    return strings.take(data, edges, np.arange(0, 2 * len(starts), 2))
-
-
 def cast(vectors: np.ndarray, dtype: Any) -> np.ndarray:
     """Convert to ``dtype``; what overflows becomes infinite, for the caller to find."""
     with np.errstate(over="ignore", invalid="ignore"):
@@ -170,7 +164,9 @@ class WordFilter:
             positions = np.flatnonzero(np.diff(offsets) >= len(prefix))
             for at, byte in enumerate(prefix):
                 positions = positions[buffer[offsets[positions] + at] == byte]
-            words = gather_words(buffer, offsets[positions] + len(prefix), offsets[positions + 1])
+            words = strings.take_spans(
+                buffer, offsets[positions] + len(prefix), offsets[positions + 1]
+            )
         if self.options.lowercase:
             words = strings.pack(map(strings.lower_case, strings.unpack(*words)))
         return positions, words

@@ -7,7 +7,7 @@ import numpy as np
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
 from skmeta._utils.threads import for_each_block
-from skmeta.formats._collect import GrowingArray, Packed, WordFilter, cast, gather_words
+from skmeta.formats._collect import GrowingArray, Packed, WordFilter, cast
 from skmeta.formats._errors import (
     MAX_WIDTH,
     MAX_WORD_BYTES,
@@ -76,7 +76,7 @@ def _read_dictionary(
         stream.read(int(bounds[-1]))
         if done < n_words and not words.is_full:  # labels follow the words
             own = bounds[: n_words - done + 1]
-            raw = gather_words(data, own[:-1], own[1:] - _ENTRY_TAIL)
+            raw = strings.take_spans(data, own[:-1], own[1:] - _ENTRY_TAIL)
             decoded, escaped = words.decode(raw, words.options.codec)
             kept = words.admit(decoded, escaped)
             spelled, offsets = strings.take(*decoded, kept)

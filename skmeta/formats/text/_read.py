@@ -12,7 +12,7 @@ import numpy as np
 from skmeta._utils import strings
 from skmeta._utils.decoding import as_text, marked_codec
 from skmeta._utils.threads import imap_in_threads
-from skmeta.formats._collect import Packed, RowCollector, cast, gather_words
+from skmeta.formats._collect import Packed, RowCollector, cast
 from skmeta.formats._errors import (
     MAX_LINE_BYTES,
     MAX_WORD_BYTES,
@@ -208,7 +208,7 @@ class _ChunkParser:
 
     def _words(self, data: np.ndarray, records: np.ndarray) -> Packed:
         starts, stops = records[:, parser.WORD_START], records[:, parser.WORD_STOP]
-        words = gather_words(data, starts, stops)
+        words = strings.take_spans(data, starts, stops)
         if not self.dialect.quoted or not (data[starts] == ord('"')).any():
             return words
         text, bounds = words[0].tobytes(), words[1].tolist()
