@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from skmeta import clear_cache
+from skmeta._utils.compiled import Kernel
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -19,6 +20,13 @@ def pytest_collection_modifyitems(items):
 def _isolated_caches(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("SKMETA_CACHE", str(tmp_path_factory.mktemp("cache")))
     clear_cache()
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def path(request, monkeypatch):
+    """Run a test without and with the kernels, whatever earlier tests have compiled."""
+    monkeypatch.setattr(Kernel, "pays", lambda *_: request.param == "compiled")
+    return request.param
 
 
 def _folder_named_by(variable, contents):

@@ -59,9 +59,19 @@ class Kernel:
         """Decorate a function that does the same as this one, and sooner without the compiler."""
         self.plain = function
 
-    def quickest(self, seconds: float) -> Callable[..., Any]:
+    def compiled_or_plain(self, seconds: float) -> Callable[..., Any]:
         """Return the compiled or the plain function, for work that takes the latter so long."""
         return self if compiling_pays(self, seconds) else self.plain
+
+    def pays(self, seconds: float) -> bool:
+        """Count work that is done without the kernel; see :func:`compiling_pays`."""
+        if "dispatcher" in vars(self):
+            return True
+        self.seconds_without += seconds
+        spare = self.seconds_without - _LOAD_SECONDS
+        if "numba" not in sys.modules:
+            spare -= _IMPORT_SECONDS
+        return spare > _COMPILE_SECONDS or (spare > 0 and self.cache.was_filled)
 
     @property
     def _numba_type_(self) -> Any:
@@ -87,13 +97,7 @@ def compiling_pays(function: Kernel, seconds: float) -> bool:
     The answer is no until such work has added up to what the kernel costs to get. So a short
     script never waits for the compiler, and a server does once.
     """
-    if "dispatcher" in vars(function):
-        return True
-    function.seconds_without += seconds
-    spare = function.seconds_without - _LOAD_SECONDS
-    if "numba" not in sys.modules:
-        spare -= _IMPORT_SECONDS
-    return spare > _COMPILE_SECONDS or (spare > 0 and function.cache.was_filled)
+    return function.pays(seconds)
 
 
 class Intrinsic:

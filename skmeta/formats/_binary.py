@@ -198,7 +198,7 @@ def read_binary(stream: Stream, options: ReadOptions) -> Table:
     while not collector.words.is_full and (chunk := stream.read()):
         data += chunk
         array = np.frombuffer(data, np.uint8)
-        rows = _find_rows.quickest(1e-6 * len(array) / width)(array, 4 * width)
+        rows = _find_rows.compiled_or_plain(1e-6 * len(array) / width)(array, 4 * width)
         if len(rows) > n_repeated:
             n_before = n_done - n_repeated
             has_newlines = has_newlines or (n_before == 0 and rows[1:2, 2].any())

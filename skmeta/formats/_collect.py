@@ -132,7 +132,7 @@ class WordFilter:
         positions, words = self._respell(words)
         buffer, offsets = map(strings.read_only, words)
         self._make_room(len(positions), int(offsets[-1] - offsets[0]))
-        is_new = _add_new_words.quickest(8e-6 * len(positions))(
+        is_new = _add_new_words.compiled_or_plain(8e-6 * len(positions))(
             self._buffer.array,
             self._offsets.array,
             self._slots,

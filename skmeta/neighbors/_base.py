@@ -93,7 +93,7 @@ def unit_rows(array: ArrayLike) -> np.ndarray:
     """
     matrix = as_matrix(array)
     unit = np.empty(matrix.shape, np.float32)
-    _unit_rows.quickest(3e-9 * matrix.size)(matrix, unit)
+    _unit_rows.compiled_or_plain(3e-9 * matrix.size)(matrix, unit)
     return unit
 
 

@@ -138,9 +138,12 @@ def pool(bags: Bags, pooling: str, out: np.ndarray, column: int, n_jobs: int | N
     """Write each text's mean, minimum or maximum from ``out[:, column]`` on."""
     options: tuple[Any, ...]
     if pooling == "mean":
-        reduce, options = weighted_means.quickest(seconds_saved(bags)), (_NO_WEIGHTS, False)
+        reduce, options = (
+            weighted_means.compiled_or_plain(seconds_saved(bags)),
+            (_NO_WEIGHTS, False),
+        )
     else:
-        reduce, options = extremes.quickest(seconds_saved(bags)), (pooling == "max",)
+        reduce, options = extremes.compiled_or_plain(seconds_saved(bags)), (pooling == "max",)
 
     def pool_block(block: slice) -> None:
         bounds = bags.bounds[block.start : block.stop + 1]

@@ -100,10 +100,10 @@ class _WeightedPooler(BasePooler):
         if bags.unlisted:  # their rows count back from the end
             weight_of = np.append(weight_of, self._weights_of_unlisted(bags.unlisted)[::-1])
         seconds = _reduce.seconds_saved(bags)
-        average = _reduce.weighted_means.quickest(seconds)
-        remove = _reduce.remove_components.quickest(seconds * len(self.components_) / 8)
+        average = _reduce.weighted_means.compiled_or_plain(seconds)
+        remove = _reduce.remove_components.compiled_or_plain(seconds * len(self.components_) / 8)
         if self.normalize == "dimension":
-            divide = _reduce.divide_by_column_norms.quickest(2 * seconds)
+            divide = _reduce.divide_by_column_norms.compiled_or_plain(2 * seconds)
 
         def pool_block(block: slice) -> None:
             part, out = bags[block], vectors[block]
