@@ -7,7 +7,7 @@ import numpy as np
 
 from skmeta._utils.files import PathLike, atomic_write, expand_home
 from skmeta._utils.optional import import_extra
-from skmeta.formats import Table
+from skmeta.formats import TableArrays
 
 _MODULES = [
     {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
@@ -20,7 +20,7 @@ _MODULES = [
 ]
 
 
-def write_static_model(folder: PathLike, table: Table) -> None:
+def write_static_model(folder: PathLike, table: TableArrays) -> None:
     """Write the folder that model2vec and sentence-transformers load: a row for each token id."""
     from safetensors.numpy import save
 

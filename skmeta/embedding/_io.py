@@ -10,7 +10,7 @@ from skmeta._utils.validation import check_option
 from skmeta.embedding._mapped import Origin, read_ordered
 from skmeta.embedding._table import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
-from skmeta.formats import ReadOptions, Table, check_dtype, select_rows, write_table
+from skmeta.formats import ReadOptions, TableArrays, check_dtype, select_rows, write_table
 
 
 def read_embedding(
@@ -90,5 +90,5 @@ def write_blocks(
     depend neither on the sizes of the blocks nor on the number of threads.
     """
     words = vocabulary.buffer, vocabulary.offsets, vocabulary.index_slots
-    table = Table(*words, np.empty((0, width), check_dtype(dtype)), None, frequency_ordered)
+    table = TableArrays(*words, np.empty((0, width), check_dtype(dtype)), None, frequency_ordered)
     write_table(path, table, blocks, format, replace_whitespace, n_jobs)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skmeta._utils.files import PathLike, expand_home
-from skmeta.formats import ReadOptions, Table, VectorFileError, read_table
+from skmeta.formats import ReadOptions, TableArrays, VectorFileError, read_table
 
 _ADVICE = (
     "This model was saved with mmap=True, so it holds the path of its vectors but not the "
@@ -21,7 +21,9 @@ def is_file_backed(array: Any) -> bool:
     return isinstance(array, mmap.mmap)
 
 
-def read_ordered(path: PathLike, options: ReadOptions, frequency_ordered: bool | None) -> Table:
+def read_ordered(
+    path: PathLike, options: ReadOptions, frequency_ordered: bool | None
+) -> TableArrays:
     """Read a table. Unless it is None, ``frequency_ordered`` overrules what the file says."""
     table = read_table(path, options)
     if frequency_ordered in (None, table.frequency_ordered):
@@ -45,7 +47,7 @@ class Origin(NamedTuple):
         }
         return cls(str(expand_home(path).absolute()), selection)
 
-    def reopen(self) -> Table:
+    def reopen(self) -> TableArrays:
         """Map the file again."""
         selection = dict(self.options)
         ordered = selection.pop("frequency_ordered")

@@ -19,7 +19,7 @@ from skmeta.embedding._pieces import Pieces
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 from skmeta.formats import (
-    Table,
+    TableArrays,
     choose_format,
     compute_digest,
     first_non_finite,
@@ -117,7 +117,7 @@ class Embedding(WordVectors):
         return self
 
     @classmethod
-    def _from_table(cls, table: Table) -> "Embedding":
+    def _from_table(cls, table: TableArrays) -> "Embedding":
         ngrams = table.ngrams
         self = cls._wrap(
             Vocabulary(table.buffer, table.offsets, table.slots),
@@ -138,12 +138,12 @@ class Embedding(WordVectors):
         codes, scales = quantize(self._vectors)
         return Embedding._from_table(self._as_table()._replace(vectors=codes, scales=scales))
 
-    def _as_table(self) -> Table:
+    def _as_table(self) -> TableArrays:
         words = self._words
         ngrams = self._subwords._ngrams if self._subwords else None
         arrays = words.buffer, words.offsets, words.index_slots, self._vectors
         extras = self._scales, self._pieces.stored if self._pieces else None, self._pooling
-        return Table(*arrays, ngrams, self._frequency_ordered, None, *extras)
+        return TableArrays(*arrays, ngrams, self._frequency_ordered, None, *extras)
 
     @property
     def words(self) -> Vocabulary:

@@ -4,7 +4,7 @@ from skmeta.formats._collect import cast, first_non_finite, quantize, select_row
 from skmeta.formats._errors import VectorFileError
 from skmeta.formats._native import compute_digest, read_safetensors_header
 from skmeta.formats._ngrams import Hashing, Ngrams
-from skmeta.formats._options import PieceRows, ReadOptions, Table, check_dtype
+from skmeta.formats._options import PieceRows, ReadOptions, TableArrays, check_dtype
 from skmeta.formats._read import read_table
 from skmeta.formats._write import check_can_write, choose_format, write_table
 
@@ -13,7 +13,7 @@ __all__ = [
     "Ngrams",
     "PieceRows",
     "ReadOptions",
-    "Table",
+    "TableArrays",
     "VectorFileError",
     "cast",
     "check_can_write",

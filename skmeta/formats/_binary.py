@@ -19,7 +19,7 @@ from skmeta.formats._errors import (
     unfinished,
     warn,
 )
-from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import Stream
 
 HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
@@ -178,7 +178,7 @@ def _add_rows(
     collector.add_block(words, vectors, bad - np.arange(len(bad)), fault)
 
 
-def read_binary(stream: Stream, options: ReadOptions) -> Table:
+def read_binary(stream: Stream, options: ReadOptions) -> TableArrays:
     """Read rows with or without a newline after each vector."""
     name = stream.name
     header = HEADER.match(stream.peek(256))

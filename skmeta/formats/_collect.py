@@ -10,7 +10,7 @@ from skmeta._utils.compiled import kernel
 from skmeta._utils.strings import find_slot
 from skmeta._utils.threads import row_blocks
 from skmeta.formats._errors import MAX_WORDS, VectorFileError, counted, quote, warn
-from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._options import ReadOptions, TableArrays
 
 Packed = tuple[np.ndarray, np.ndarray]
 
@@ -181,7 +181,7 @@ class WordFilter:
                 capacity=len(self) + n_words,
             )[0]
 
-    def finish(self, vectors: np.ndarray) -> Table:
+    def finish(self, vectors: np.ndarray) -> TableArrays:
         """Warn of what was mended, and return the kept words with their vectors."""
         if self.n_seen and not len(self):
             raise VectorFileError(
@@ -203,7 +203,7 @@ class WordFilter:
             )
         self._slots = np.empty(0, np.int32)
         buffer, offsets = self._buffer.finish(), self._offsets.finish()
-        return Table(buffer, offsets, strings.build_index(buffer, offsets)[0], vectors)
+        return TableArrays(buffer, offsets, strings.build_index(buffer, offsets)[0], vectors)
 
 
 def _word_at(words: Packed, position: int) -> str:
@@ -271,7 +271,7 @@ class RowCollector:
             self._n_skipped += len(bad_before)
             self._first_skipped = self._first_skipped or fault
 
-    def finish(self, promised: int | None, advice: str = "") -> Table:
+    def finish(self, promised: int | None, advice: str = "") -> TableArrays:
         """Compare the rows with the number that a header ``promised``, and return them."""
         name, n_rows = self.words.name, self.words.n_seen + self._n_skipped
         if not self.words.n_seen and self._n_skipped:
@@ -327,7 +327,7 @@ def quantize(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return codes, scales
 
 
-def _keep_words(table: Table, kept: np.ndarray) -> Table:
+def _keep_words(table: TableArrays, kept: np.ndarray) -> TableArrays:
     """Put the kept rows first; a word that is no longer listed stays a piece."""
     if table.pieces is None:
         is_head = not len(kept) or kept[-1] == len(kept) - 1
@@ -339,7 +339,7 @@ def _keep_words(table: Table, kept: np.ndarray) -> Table:
     return table.with_rows(order)._replace(pieces=table.pieces._replace(rows=position[rows]))
 
 
-def select_rows(name: str, table: Table, options: ReadOptions) -> Table:
+def select_rows(name: str, table: TableArrays, options: ReadOptions) -> TableArrays:
     """Apply the options to a finished table. Leading rows of the same type remain a view."""
     if options.selects_words:
         words = WordFilter(name, options)

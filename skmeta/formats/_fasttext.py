@@ -18,7 +18,7 @@ from skmeta.formats._errors import (
 )
 from skmeta.formats._native import check_finite, read_tensor
 from skmeta.formats._ngrams import MAX_NGRAM_LENGTH, Hashing, Ngrams
-from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import CHUNK_BYTES, Stream
 
 _MAGIC = struct.pack("<i", 793712314)
@@ -91,7 +91,7 @@ def _unpack(stream: Stream, layout: str) -> tuple[int, ...]:
     return struct.unpack(layout, stream.read_exactly(struct.calcsize(layout), "its settings"))
 
 
-def _add_ngrams(table: Table, ngrams: Ngrams, spelled: Packed, n_jobs: int | None) -> None:
+def _add_ngrams(table: TableArrays, ngrams: Ngrams, spelled: Packed, n_jobs: int | None) -> None:
     """Make each word's vector the mean of its own row and its n-grams' rows."""
     buffer, offsets = spelled
 
@@ -104,7 +104,7 @@ def _add_ngrams(table: Table, ngrams: Ngrams, spelled: Packed, n_jobs: int | Non
     for_each_block(finish, len(table.vectors), max(2**19 // table.vectors.shape[1], 1), n_jobs)
 
 
-def read_fasttext(stream: Stream, options: ReadOptions) -> Table:
+def read_fasttext(stream: Stream, options: ReadOptions) -> TableArrays:
     """Read a model's word vectors and n-grams; its output layer is not needed."""
     name, head = stream.name, stream.peek(_SETTINGS.size)
     if not is_fasttext(head):

@@ -28,7 +28,7 @@ from skmeta.formats._collect import (
 )
 from skmeta.formats._errors import VectorFileError, check_shape, damaged, quote
 from skmeta.formats._ngrams import Hashing, Ngrams
-from skmeta.formats._options import PieceRows, ReadOptions, Table
+from skmeta.formats._options import PieceRows, ReadOptions, TableArrays
 from skmeta.formats._streams import Stream
 
 VERSION = 2
@@ -64,7 +64,7 @@ def _stored_bytes(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
 
 
-def _later_tensors(table: Table) -> dict[str, np.ndarray]:
+def _later_tensors(table: TableArrays) -> dict[str, np.ndarray]:
     """Return what follows the vectors in a file."""
     arrays = {"ngram_vectors": table.ngrams.table} if table.ngrams else {}
     if table.scales is not None:
@@ -75,11 +75,11 @@ def _later_tensors(table: Table) -> dict[str, np.ndarray]:
     return arrays
 
 
-def _needs_version_2(table: Table) -> bool:
+def _needs_version_2(table: TableArrays) -> bool:
     return bool(table.scales is not None or table.pieces or table.pooling)
 
 
-def _start_digest(table: Table) -> Any:
+def _start_digest(table: TableArrays) -> Any:
     """Hash what comes before the vectors; of ``table.vectors``, only type and width are used."""
     settings = [
         table.n_words,
@@ -95,7 +95,7 @@ def _start_digest(table: Table) -> Any:
     return digest
 
 
-def compute_digest(table: Table) -> str:
+def compute_digest(table: TableArrays) -> str:
     """Return the SHA-256 that identifies a table's contents."""
     digest = _start_digest(table)
     for array in (table.vectors, *_later_tensors(table).values()):
@@ -103,7 +103,7 @@ def compute_digest(table: Table) -> str:
     return digest.hexdigest()
 
 
-def _make_header(table: Table, arrays: dict[str, np.ndarray], digest: str) -> bytes:
+def _make_header(table: TableArrays, arrays: dict[str, np.ndarray], digest: str) -> bytes:
     metadata = {
         "format": "skmeta",
         "version": "2" if _needs_version_2(table) else "1",
@@ -130,7 +130,7 @@ def _make_header(table: Table, arrays: dict[str, np.ndarray], digest: str) -> by
     return len(text).to_bytes(8, "little") + text
 
 
-def write_native(file: BinaryIO, table: Table, blocks: Iterable[np.ndarray]) -> None:
+def write_native(file: BinaryIO, table: TableArrays, blocks: Iterable[np.ndarray]) -> None:
     """Write a table whose words' vectors come in ``blocks``, of the type and width of its own."""
     # Safetensors allows no gaps, so the words are padded to align the vectors.
     n_bytes = table.offsets.nbytes + table.slots.nbytes + table.buffer.nbytes
@@ -282,7 +282,7 @@ def read_tensor(
     return array.finish()
 
 
-def check_finite(name: str, table: Table) -> None:
+def check_finite(name: str, table: TableArrays) -> None:
     """Raise if a table's vectors, or its n-grams', hold NaN or infinity."""
     numbers = table.vectors if table.scales is None else table.scales[:, None]
     if table.ngrams and first_non_finite(table.ngrams.table) is not None:
@@ -309,7 +309,7 @@ def _map_tensors(stream: Stream, tensors: dict[str, _Tensor]) -> list[np.ndarray
     return arrays
 
 
-def _assemble(name: str, arrays: dict[str, np.ndarray], metadata: dict[str, Any]) -> Table:
+def _assemble(name: str, arrays: dict[str, np.ndarray], metadata: dict[str, Any]) -> TableArrays:
     hashing, ordered, digest = _parse_settings(name, metadata)
     offsets, slots, buffer, vectors, *_ = arrays.values()
     _check_words(name, buffer, offsets, slots)
@@ -326,10 +326,12 @@ def _assemble(name: str, arrays: dict[str, np.ndarray], metadata: dict[str, Any]
         raise damaged(name, "its way of pooling is unknown")
     ngrams = Ngrams(arrays["ngram_vectors"], hashing) if hashing else None
     words = buffer[: offsets[-1]], offsets, slots
-    return Table(*words, vectors, ngrams, ordered, digest, arrays.get("scales"), pieces, pooling)
+    return TableArrays(
+        *words, vectors, ngrams, ordered, digest, arrays.get("scales"), pieces, pooling
+    )
 
 
-def read_native(stream: Stream, options: ReadOptions) -> Table:
+def read_native(stream: Stream, options: ReadOptions) -> TableArrays:
     """Read a native file, or map it into memory."""
     name = stream.name
     header, metadata = _read_header(stream)
@@ -371,7 +373,9 @@ def read_native(stream: Stream, options: ReadOptions) -> Table:
         if not np.array_equal(rows, np.arange(len(rows))):
             raise damaged(name, "its index does not match its words")
         vectors = read_tensor(stream, shape, stored, dtype, "its vectors")
-        table = Table(buffer, offsets, slots, vectors, digest=digest if dtype == stored else None)
+        table = TableArrays(
+            buffer, offsets, slots, vectors, digest=digest if dtype == stored else None
+        )
     if hashing:
         shape = tensors["ngram_vectors"].shape
         ngrams = Ngrams(read_tensor(stream, shape, stored, dtype, "its n-grams"), hashing)

@@ -20,7 +20,7 @@ class PieceRows(NamedTuple):
     rows: np.ndarray
 
 
-class Table(NamedTuple):
+class TableArrays(NamedTuple):
     """Distinct packed words, their hash index, and their vectors.
 
     With ``pieces``, the rows of the pieces that are no word follow those of the words. With
@@ -48,7 +48,7 @@ class Table(NamedTuple):
         taken = self.vectors[rows]
         return taken if self.scales is None else taken * self.scales[rows, None]
 
-    def with_rows(self, rows: np.ndarray | slice) -> "Table":
+    def with_rows(self, rows: np.ndarray | slice) -> "TableArrays":
         """Return the table with only these rows, for the caller to give them their words."""
         scales = None if self.scales is None else self.scales[rows]
         return self._replace(vectors=self.vectors[rows], scales=scales, digest=None)

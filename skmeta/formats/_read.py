@@ -8,7 +8,7 @@ from skmeta.formats._binary import read_binary
 from skmeta.formats._errors import VectorFileError
 from skmeta.formats._fasttext import read_fasttext
 from skmeta.formats._native import read_native
-from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._sniff import may_hold_vectors, sniff_format
 from skmeta.formats._streams import open_stream
 from skmeta.formats.text import read_text
@@ -16,7 +16,7 @@ from skmeta.formats.text import read_text
 _READERS = {"native": read_native, "fasttext": read_fasttext, "word2vec-binary": read_binary}
 
 
-def read_table(path: PathLike, options: ReadOptions) -> Table:
+def read_table(path: PathLike, options: ReadOptions) -> TableArrays:
     """Read a file in any format, through any compression or archive."""
     with (
         unchanged(expand_home(path)),

@@ -19,7 +19,7 @@ from skmeta.formats._binary import encode_binary_rows
 from skmeta.formats._collect import Packed, cast, first_non_finite
 from skmeta.formats._errors import MAX_WIDTH, MAX_WORD_BYTES, counted, quote, warn
 from skmeta.formats._native import write_native
-from skmeta.formats._options import Table
+from skmeta.formats._options import TableArrays
 from skmeta.formats._text_writer import encode_text_rows
 
 WRITE_FORMATS = ("native", "word2vec-text", "word2vec-binary")
@@ -123,7 +123,7 @@ def check_can_write(
 
 
 def _checked_blocks(
-    path: PathLike, table: Table, blocks: Iterable[np.ndarray]
+    path: PathLike, table: TableArrays, blocks: Iterable[np.ndarray]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Yield small, finite blocks of the table's type, each with the number of its first row."""
     n_words, width = len(table.offsets) - 1, table.vectors.shape[1]
@@ -149,7 +149,7 @@ def _checked_blocks(
 
 def write_table(
     path: PathLike,
-    table: Table,
+    table: TableArrays,
     blocks: Iterable[np.ndarray],
     format: str | None = None,
     replace_whitespace: str | None = None,

@@ -22,7 +22,7 @@ from skmeta.formats._errors import (
     quote,
     unfinished,
 )
-from skmeta.formats._options import ReadOptions, Table
+from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import Stream
 from skmeta.formats.text import _parser as parser
 from skmeta.formats.text._arrangement import NOT_FINITE, NUMBER
@@ -254,7 +254,7 @@ def _unquote(cell: bytes) -> str:
     return cell.decode("utf-8", "surrogateescape")
 
 
-def read_text(stream: Stream, options: ReadOptions) -> Table:
+def read_text(stream: Stream, options: ReadOptions) -> TableArrays:
     """Read any of the text formats, parsing runs of lines in threads."""
     stream = _as_utf8(stream, options)
     name = stream.name
