@@ -3,6 +3,7 @@ import graphlib
 import importlib
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,11 @@ FILES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
 }
+TREES = {module: ast.parse(path.read_text(encoding="utf-8")) for module, path in FILES.items()}
+
+
+def package_of(module):
+    return module.split(".")[1]
 
 
 def folder_of(module):
@@ -50,7 +56,7 @@ def folder_of(module):
 
 
 def imported_names(module):
-    for node in ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8"))):
+    for node in ast.walk(TREES[module]):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{module} has a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
@@ -96,6 +102,72 @@ def test_imports_run_one_way():
 
 def test_folders_are_entered_by_their_doors():
     assert not [(module, used) for module, used in CROSSINGS if used.split(".")[-1][0] == "_"]
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__")
+
+
+def private_members(cls):
+    """Return the private names that a class declares, or sets on its instances."""
+    names = {node.name for node in cls.body if isinstance(node, ast.FunctionDef)}
+    for statement in cls.body:
+        for node in ast.walk(statement):
+            if not isinstance(getattr(node, "ctx", None), ast.Store):
+                continue
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self":
+                names.add(node.attr)
+            elif isinstance(node, ast.Name) and not isinstance(statement, ast.FunctionDef):
+                names.add(node.id)
+    return set(filter(is_private, names))
+
+
+def private_trespasses(trees):
+    """Yield each use of a private attribute of an earlier package's class, but on ``self``.
+
+    ``trees`` maps a module to its syntax tree. Attributes are known by their names alone, and a
+    name is a package's own if one of its classes has it, and does not inherit it from outside.
+    """
+    classes = {
+        node.name: (package_of(module), node)
+        for module, tree in trees.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ClassDef)
+    }
+
+    def inherited(cls):
+        bases = [classes[name][1] for name in map(ast.unparse, cls.bases) if name in classes]
+        return set().union(*(private_members(base) | inherited(base) for base in bases))
+
+    owners = defaultdict(set)
+    for module, tree in trees.items():
+        for cls in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+            for name in private_members(cls) - inherited(cls):
+                owners[name].add(package_of(module))
+    for module, tree in trees.items():
+        package = package_of(module)
+        for node in ast.walk(tree):
+            if (
+                isinstance(node, ast.Attribute)
+                and node.attr != "_replace"  # public, on a named tuple
+                and ast.unparse(node.value) not in ("self", "cls", "super()")
+                and package not in owners[node.attr]
+                and owners[node.attr] & set(LAYERS[: LAYERS.index(package)])
+            ):
+                yield f"{module}:{node.lineno}: {ast.unparse(node)}"
+
+
+def test_no_package_uses_the_private_attributes_of_another():
+    trees = {module: tree for module, tree in TREES.items() if folder_of(module)}
+    found = private_trespasses(trees)
+    assert [use for use in found if not use.startswith("skmeta.models.")] == []
+
+
+def test_a_trespass_is_found_even_where_a_subclass_overrides_the_name():
+    table = "class Table:\n def __init__(self): self._rows = self._mean = 0"
+    user = "class Own(Table):\n _mean = _mine = 1\n def f(self): self._rows\nt._mine, t._mean"
+    trees = {"skmeta.embedding": ast.parse(table), "skmeta.meta": ast.parse(user)}
+    assert list(private_trespasses(trees)) == ["skmeta.meta:4: t._mean"]
 
 
 def test_there_is_no_circle():

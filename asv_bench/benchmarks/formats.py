@@ -68,6 +68,7 @@ class TextAgainstGensim:
 
 _PEAK_MEMORY = """
 import sys, skmeta
+from skmeta.embedding import storage_of
 table = skmeta.load_embedding(sys.argv[1])
 if sys.platform == "linux":  # where getrusage would count the parent's peak too
     peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
@@ -77,7 +78,7 @@ elif sys.platform == "win32":
 else:
     import resource
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(peak / (1.3 * table._nbytes + 300e6))
+print(peak / (1.3 * storage_of(table).nbytes + 300e6))
 """
 
 

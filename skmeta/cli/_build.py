@@ -72,9 +72,9 @@ def _make_pipeline(arguments: argparse.Namespace, sources: list[str], names: lis
 
 
 def _print_summary(meta: Any, output: str, seconds: float) -> None:
-    from skmeta.meta import count_shared
+    from skmeta.meta import count_shared, merged_vectors
 
-    listed = meta._table.union.source_rows >= 0
+    listed = merged_vectors(meta).union.source_rows >= 0
     shared, names = count_shared(listed), list(meta.sources_)
     rows = [["source", "words", "width", "missing", *(f"shared with {name}" for name in names)]]
     for view, (name, source) in enumerate(meta.sources_.items()):
@@ -115,7 +115,14 @@ def run(arguments: argparse.Namespace) -> None:
 
     from skmeta._utils.threads import count_threads
     from skmeta.formats import check_can_write
-    from skmeta.meta import MetaEmbedding, by_name, connect, view_weights, write_table
+    from skmeta.meta import (
+        MetaEmbedding,
+        by_name,
+        connect,
+        merged_vectors,
+        view_weights,
+        write_table,
+    )
     from skmeta.sources import locate
 
     names = list(by_name(sources, "sources"))
@@ -143,5 +150,5 @@ def run(arguments: argparse.Namespace) -> None:
             n_components=arguments.n_components,
             n_jobs=arguments.n_jobs,
         ).fit()
-        write_table(meta._table, arguments.output, client=client, **options)
+        write_table(merged_vectors(meta), arguments.output, client=client, **options)
     _print_summary(meta, arguments.output, time.perf_counter() - start)

@@ -108,21 +108,15 @@ def _name(sources: list[str]) -> dict[str, str]:
     return short if len(short) == len(sources) else {source: source for source in sources}
 
 
-def _differences(result: Any) -> str:
-    from skmeta.evaluation import format_difference, text_table
-
-    baseline, tasks = next(iter(result.scores)), result._headline
-    rows = [
-        [name, *(format_difference(row[task]) if task in row else "-" for task in tasks)]
-        for name, row in result.intervals(baseline).items()
-    ]
-    title = "Differences from the first row, with paired 95% intervals (* excludes zero):"
-    return f"{title}\n{text_table([['', *tasks], *rows])}"
-
-
 def run(arguments: argparse.Namespace) -> None:
     """Evaluate the sources, and print the result."""
-    from skmeta.evaluation import PRESETS, check_can_report, evaluate_sentences, evaluate_words
+    from skmeta.evaluation import (
+        PRESETS,
+        check_can_report,
+        evaluate_sentences,
+        evaluate_words,
+        format_differences,
+    )
     from skmeta.sources import Source
 
     suite = arguments.suite or ("sentences" if arguments.classification else "words")
@@ -161,7 +155,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         print(result)
         if len(result.scores) > 1:
-            print(f"\n{_differences(result)}")
+            print(f"\n{format_differences(result)}")
     sys.stdout.flush()
     if arguments.report:
         result.save_report(arguments.report)

@@ -18,7 +18,7 @@ from skmeta._utils.threads import count_threads, row_blocks
 from skmeta._utils.validation import check_integer, check_number
 from skmeta.distill import _solve
 from skmeta.distill._start import count_pieces, directions_and_weights, make_start
-from skmeta.embedding import Embedding, Pieces, as_word_list
+from skmeta.embedding import Embedding, Pieces, as_word_list, quantize_table
 from skmeta.meta import principal_axes, resolve_vectors
 from skmeta.models import TextVectorizer
 from skmeta.neighbors import unit_rows
@@ -249,7 +249,7 @@ class Distiller(TextTransformer):
         """
         check_is_fitted(self)
         texts = check_texts(X, handle_missing=self.handle_missing, join_tokens=True)
-        return self._vectorizer._encode(texts)
+        return np.asarray(self._vectorizer.transform(texts))
 
     def to_embedding(self, *, dtype: DTypeLike = "float32") -> Embedding:
         """Return the table, to save, to merge, or to pass to :class:`TextClassifier`.
@@ -266,7 +266,7 @@ class Distiller(TextTransformer):
         """
         check_is_fitted(self)
         if dtype in ("int8", np.int8):
-            return self.embedding_._quantized()
+            return quantize_table(self.embedding_)
         return load_embedding(self.embedding_, dtype=dtype)
 
     def __getstate__(self) -> dict[str, Any]:

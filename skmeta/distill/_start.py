@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta.embedding import Embedding, Pieces, WordVectors
+from skmeta.embedding import Embedding, Pieces, WordVectors, storage_of
 from skmeta.formats import PieceRows
 from skmeta.meta import MetaTable, finish_table
 from skmeta.neighbors import row_lengths, unit_rows
@@ -39,23 +39,21 @@ def _word_pieces(vectors: WordVectors, texts: list[str]) -> tuple[Pieces, np.nda
 
 
 def _own_pieces(vectors: WordVectors, texts: list[str]) -> tuple[Pieces, np.ndarray]:
-    if isinstance(vectors, Embedding) and vectors._pieces is not None:
-        return vectors._pieces, vectors.take(np.arange(len(vectors._vectors))).astype(np.float32)
+    if isinstance(vectors, Embedding) and (own := storage_of(vectors)).pieces is not None:
+        return own.pieces, vectors.take(np.arange(len(own.rows))).astype(np.float32)
     if not isinstance(vectors, MetaTable) or not vectors.has_pieces:
         return _word_pieces(vectors, texts)
-    mapped = finish_table(vectors, np.empty(0, np.int64))
-    if mapped._pieces is None:
+    mapped = storage_of(finish_table(vectors, np.empty(0, np.int64)))
+    if mapped.pieces is None:
         return _word_pieces(vectors, texts)
     # The pieces that are words have views in the other sources too.
-    table, source = (
-        mapped._vectors.copy(),
-        next(s for s in vectors.sources.values() if s.has_pieces),
-    )
-    assert source._pieces is not None
-    before, after = source._pieces.stored.rows, mapped._pieces.stored.rows
+    table, source = mapped.rows.copy(), next(s for s in vectors.sources.values() if s.has_pieces)
+    unmapped = storage_of(source).pieces
+    assert unmapped is not None
+    before, after = unmapped.stored.rows, mapped.pieces.stored.rows
     is_word = (before >= 0) & (before < len(source))
     table[after[is_word]] = vectors.lookup(source.words.take(before[is_word]))
-    return mapped._pieces, table
+    return mapped.pieces, table
 
 
 def _new_words(

@@ -4,6 +4,7 @@ from skmeta.embedding._base import UNKNOWN_WORD_POLICIES, WordVectors
 from skmeta.embedding._io import read_embedding, select_words, write_blocks
 from skmeta.embedding._pieces import Pieces, load_tokenizer
 from skmeta.embedding._spellings import CASES, NOT_ASCII, Spellings, fold
+from skmeta.embedding._storage import quantize_table, storage_of, table_from_arrays, wrap_table
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._table import Embedding
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
@@ -22,7 +23,11 @@ __all__ = [
     "copy_matrix",
     "fold",
     "load_tokenizer",
+    "quantize_table",
     "read_embedding",
     "select_words",
+    "storage_of",
+    "table_from_arrays",
+    "wrap_table",
     "write_blocks",
 ]

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from skmeta._utils.files import PathLike
 from skmeta._utils.validation import check_option
 from skmeta.embedding._mapped import Origin, read_ordered
+from skmeta.embedding._storage import table_from_arrays
 from skmeta.embedding._table import Embedding
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.formats import ReadOptions, TableArrays, check_dtype, select_rows, write_table
@@ -46,7 +47,7 @@ def read_embedding(
         on_long_rows=on_long_rows,
         n_jobs=n_jobs,
     )
-    embedding = Embedding._from_table(read_ordered(path, options, frequency_ordered))
+    embedding = table_from_arrays(read_ordered(path, options, frequency_ordered))
     if mmap:
         embedding._origin = Origin.of(path, options, frequency_ordered)
     return embedding
@@ -61,7 +62,7 @@ def select_words(
     dtype: DTypeLike | None = None,
 ) -> Embedding:
     """Apply options of ``read_embedding`` to a table; return it as it is if they change nothing."""
-    table = embedding._as_table()
+    table = embedding._as_arrays()
     options = ReadOptions(max_words=max_words, lowercase=lowercase, prefix=prefix, dtype=dtype)
     selected = select_rows("the embedding", table, options)
     if selected is table:
@@ -69,7 +70,7 @@ def select_words(
     if len(selected.vectors) < len(table.vectors) and selected.vectors.base is not None:
         # A view would keep all the other rows alive.
         selected = selected._replace(vectors=selected.vectors.copy())
-    return Embedding._from_table(selected)
+    return table_from_arrays(selected)
 
 
 def write_blocks(

@@ -71,7 +71,7 @@ class Subwords:
         self._ngrams = Ngrams(read_only(table), hashing)
 
     @classmethod
-    def _wrap(cls, table: np.ndarray, **settings: Any) -> "Subwords":
+    def wrap(cls, table: np.ndarray, **settings: Any) -> "Subwords":
         """Adopt a finite, C-ordered float table that nothing will write to, without a copy."""
         self = cls.__new__(cls)
         self._ngrams = Ngrams(read_only(table), Hashing(**settings))

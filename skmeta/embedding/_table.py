@@ -14,7 +14,7 @@ from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer
 from skmeta.embedding._base import WordVectors
 from skmeta.embedding._export import to_keyed_vectors, write_static_model
-from skmeta.embedding._mapped import Origin, is_file_backed
+from skmeta.embedding._mapped import Origin
 from skmeta.embedding._pieces import Pieces
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
@@ -23,7 +23,6 @@ from skmeta.formats import (
     choose_format,
     compute_digest,
     first_non_finite,
-    quantize,
     write_table,
 )
 
@@ -102,43 +101,18 @@ class Embedding(WordVectors):
         self._frequency_ordered = bool(ordered)
         self._subwords = subwords
 
-    @classmethod
-    def _wrap(
-        cls,
-        vocabulary: Vocabulary,
-        vectors: np.ndarray,
-        *,
-        frequency_ordered: bool = True,
-        subwords: Subwords | None = None,
-    ) -> "Embedding":
-        """Adopt finite float vectors that nothing will write to, without a check or a copy."""
-        self = cls.__new__(cls)
-        self._adopt(vocabulary, vectors, frequency_ordered, subwords)
-        return self
-
-    @classmethod
-    def _from_table(cls, table: TableArrays) -> "Embedding":
-        ngrams = table.ngrams
-        self = cls._wrap(
-            Vocabulary(table.buffer, table.offsets, table.slots),
-            table.vectors,
-            frequency_ordered=table.frequency_ordered,
-            subwords=Subwords._wrap(ngrams.table, **vars(ngrams.hashing)) if ngrams else None,
+    def _adopt_arrays(self, arrays: TableArrays) -> None:
+        words = Vocabulary(arrays.buffer, arrays.offsets, arrays.slots)
+        subwords = arrays.ngrams and Subwords.wrap(
+            arrays.ngrams.table, **vars(arrays.ngrams.hashing)
         )
-        self._scales, self._pooling = table.scales, table.pooling
-        self._pieces = table.pieces and Pieces(table.pieces)
-        if table.digest is not None:
-            self._digest = table.digest
-        return self
+        self._adopt(words, arrays.vectors, arrays.frequency_ordered, subwords)
+        self._scales, self._pooling = arrays.scales, arrays.pooling
+        self._pieces = arrays.pieces and Pieces(arrays.pieces)
+        if arrays.digest is not None:
+            self._digest = arrays.digest
 
-    def _quantized(self) -> "Embedding":
-        """Return the table with int8 rows."""
-        if self._scales is not None:
-            return self
-        codes, scales = quantize(self._vectors)
-        return Embedding._from_table(self._as_table()._replace(vectors=codes, scales=scales))
-
-    def _as_table(self) -> TableArrays:
+    def _as_arrays(self) -> TableArrays:
         words = self._words
         ngrams = self._subwords._ngrams if self._subwords else None
         arrays = words.buffer, words.offsets, words.index_slots, self._vectors
@@ -155,7 +129,7 @@ class Embedding(WordVectors):
         """The read-only array with one row for each word; of an int8 table, a float32 copy."""
         if self._scales is None:
             return self._vectors[: len(self)] if self._pieces else self._vectors
-        return read_only(self._as_table().take(slice(len(self))))
+        return read_only(self._as_arrays().take(slice(len(self))))
 
     @property
     def width(self) -> int:
@@ -189,13 +163,7 @@ class Embedding(WordVectors):
 
     @cached_property
     def _digest(self) -> str:
-        return compute_digest(self._as_table())
-
-    @property
-    def _nbytes(self) -> int:
-        """The memory held, apart from what is mapped from a file."""
-        arrays = [*self._as_table()[:4], *([self._subwords.table] if self._subwords else [])]
-        return sum(array.nbytes for array in arrays if not is_file_backed(array))
+        return compute_digest(self._as_arrays())
 
     @cached_property
     def _mean(self) -> np.ndarray:
@@ -310,7 +278,7 @@ class Embedding(WordVectors):
             What to write in a word2vec format for a space, tab or line break within a word,
             such as ``"_"``. By default such a word is refused.
         """
-        table = self._as_table()
+        table = self._as_arrays()
         if self._scales is not None and choose_format(path, format) != "native":
             table = table._replace(vectors=self.vectors, scales=None)
         step = max(2**20 // self.width, 1)
@@ -332,7 +300,7 @@ class Embedding(WordVectors):
                 "Those libraries take a plain mean of pieces, which this table was not made for. "
                 "Distil one with Distiller(teacher, start=table), or use .save(path)."
             )
-        write_static_model(folder, self._as_table())
+        write_static_model(folder, self._as_arrays())
 
     def to_gensim(self) -> Any:
         """Return a copy of the listed words and their vectors for gensim.
@@ -376,7 +344,7 @@ class Embedding(WordVectors):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "path" in state:
             self._origin = Origin(state["path"], state["options"])
-            vars(self).update(vars(self._from_table(self._origin.reopen())))
+            self._adopt_arrays(self._origin.reopen())
             if self._digest != state["digest"]:
                 raise self._origin.changed()
             return

@@ -10,7 +10,7 @@ from skmeta.evaluation.plots import (
 )
 from skmeta.evaluation.results import EvaluationResult
 from skmeta.evaluation.results import check_can_report as check_can_report
-from skmeta.evaluation.results import format_difference as format_difference
+from skmeta.evaluation.results import format_differences as format_differences
 from skmeta.evaluation.results import text_table as text_table
 from skmeta.evaluation.sentences import evaluate_sentences
 from skmeta.evaluation.sentences import make_baseline as make_baseline

@@ -3,7 +3,7 @@
 from skmeta.meta._embedding import MetaEmbedding
 from skmeta.meta._finish import finish_table
 from skmeta.meta._methods import make_meta_pipeline
-from skmeta.meta._resolve import resolve_vectors
+from skmeta.meta._resolve import merged_vectors, resolve_vectors
 from skmeta.meta._streaming import connect, write_table
 from skmeta.meta._table import MetaTable
 from skmeta.meta.combiners import (
@@ -61,6 +61,7 @@ __all__ = [
     "count_shared",
     "finish_table",
     "make_meta_pipeline",
+    "merged_vectors",
     "principal_axes",
     "resolve_vectors",
     "view_weights",

@@ -16,7 +16,14 @@ from skmeta._utils.files import PathLike
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import count_threads
 from skmeta._utils.validation import check_integer, check_option
-from skmeta.embedding import UNKNOWN_WORD_POLICIES, Embedding, Vocabulary, as_word_list
+from skmeta.embedding import (
+    UNKNOWN_WORD_POLICIES,
+    Embedding,
+    Vocabulary,
+    as_word_list,
+    storage_of,
+    wrap_table,
+)
 from skmeta.meta._fitting import apply_step, first_key, fit_step, next_key
 from skmeta.meta._methods import make_meta_pipeline
 from skmeta.meta._streaming import connect, open_if_native, write_table
@@ -193,7 +200,7 @@ class MetaEmbedding(
         memory = check_memory(os.fspath(memory) if isinstance(memory, os.PathLike) else memory)
 
         sources = resolve_sources(self.sources, self.languages)
-        digests = [source._digest for source in sources.values()]
+        digests = [storage_of(source).digest for source in sources.values()]
         union = shared_cache.get_or_compute(
             ("union", *digests),
             lambda: unite(list(sources.values())),
@@ -250,7 +257,7 @@ class MetaEmbedding(
                     f"No vector for {words[unknown.argmax()]!r}. Check its tag and letter case, or "
                     "pass handle_unknown='zero' or 'mean'."
                 )
-            vectors[unknown] = table._mean_vector()
+            vectors[unknown] = table.mean
         return vectors
 
     def to_embedding(
@@ -294,16 +301,14 @@ class MetaEmbedding(
         if words is not None:
             words = list(dict.fromkeys(as_word_list(words)))
             vectors = self._look_up(words)
-            embedding = Embedding._wrap(
-                Vocabulary.from_words(words), vectors, frequency_ordered=False
-            )
+            embedding = wrap_table(Vocabulary.from_words(words), vectors, frequency_ordered=False)
             if path is None:
                 return embedding
             embedding.save(path, **options)
         elif path is None:
             with progress_bar(len(table), "Merging") as bar:
                 vectors = table.compute(np.arange(len(table)), bar)
-            return Embedding._wrap(table.words, vectors, frequency_ordered=table.frequency_ordered)
+            return wrap_table(table.words, vectors, frequency_ordered=table.frequency_ordered)
         else:
             with connect(scheduler) as client:
                 write_table(table, path, client=client, **options)

@@ -7,7 +7,7 @@ import numpy as np
 
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import row_blocks
-from skmeta.embedding import Embedding, Subwords, Vocabulary, WordVectors
+from skmeta.embedding import Embedding, Subwords, Vocabulary, WordVectors, storage_of, wrap_table
 from skmeta.formats import PieceRows
 from skmeta.meta._table import MetaTable
 
@@ -35,8 +35,9 @@ def _map_into(vectors: WordVectors, source: Embedding) -> Callable[[np.ndarray],
     words = [first + second[-3:] for first, second in zip(listed, listed[::-1], strict=True)]
     before, after = np.float64(source.compose(words)), np.float64(vectors.compose(words))
     inputs = np.column_stack([before, np.ones(len(words))])
-    if source._pieces is not None and source.pooling == "mean":  # it summed, and we will average
-        inputs[:, :-1] /= np.maximum(np.diff(source._pieces.of_words(words)[1]), 1)[:, None]
+    pieces = storage_of(source).pieces
+    if pieces is not None and source.pooling == "mean":  # it summed, and we will average
+        inputs[:, :-1] /= np.maximum(np.diff(pieces.of_words(words)[1]), 1)[:, None]
     matrix = np.linalg.lstsq(inputs, after, rcond=1e-6)[0].astype(np.float32)
     return lambda rows: rows @ matrix[:-1] + matrix[-1]
 
@@ -54,10 +55,11 @@ def _place_pieces(
     source: Embedding, rows: np.ndarray, n_words: int, is_used: np.ndarray | None
 ) -> tuple[PieceRows, np.ndarray]:
     """Return the tokenizer for a table that starts with ``rows``, and the rows to put last."""
-    assert source._pieces is not None
-    stored = source._pieces.stored if is_used is None else source._pieces.pruned(is_used)
+    pieces = storage_of(source).pieces
+    assert pieces is not None
+    stored = pieces.stored if is_used is None else pieces.pruned(is_used)
     extra = np.setdiff1d(stored.rows[stored.rows >= 0], rows)
-    position = np.full(len(source._vectors) + 1, -1, np.int32)
+    position = np.full(len(storage_of(source).rows) + 1, -1, np.int32)
     position[rows], position[extra] = np.arange(len(rows)), n_words + np.arange(len(extra))
     return stored._replace(rows=position[stored.rows]), extra
 
@@ -84,7 +86,7 @@ def finish_table(
         own_rows = rows if source is vectors else rows[:0]
         is_used = None
         if used_pieces is not None and source is vectors:
-            is_used = np.zeros(len(source._vectors), bool)
+            is_used = np.zeros(len(storage_of(source).rows), bool)
             is_used[rows] = is_used[used_pieces] = is_used[len(source) :][: len(rows)] = True
         pieces, extra = _place_pieces(source, own_rows, n_words, is_used)
 
@@ -99,13 +101,16 @@ def finish_table(
         _store(vectors.compose(new_words), table[len(rows) : n_words])
         words = Vocabulary.from_words([*words, *new_words])
     subwords = None
-    if source is not None and source._subwords is not None:
-        parts = _map_into(vectors, source)(source._subwords.table)
-        subwords = Subwords._wrap(parts, **source._subwords.settings)
+    if source is not None and (own := storage_of(source).subwords) is not None:
+        parts = _map_into(vectors, source)(own.table)
+        subwords = Subwords.wrap(parts, **own.settings)
     elif source is not None:
         _store(_map_into(vectors, source)(source.take(extra)), table[n_words:])
-    finished = Embedding._wrap(
-        words, table, frequency_ordered=vectors.frequency_ordered, subwords=subwords
+    return wrap_table(
+        words,
+        table,
+        frequency_ordered=vectors.frequency_ordered,
+        subwords=subwords,
+        pieces=pieces,
+        pooling=vectors.pooling if isinstance(vectors, Embedding) else None,
     )
-    pooling = vectors.pooling if isinstance(vectors, Embedding) else None
-    return Embedding._from_table(finished._as_table()._replace(pieces=pieces, pooling=pooling))

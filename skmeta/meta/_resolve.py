@@ -8,7 +8,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta.embedding import WordVectors
 from skmeta.meta._embedding import MetaEmbedding
+from skmeta.meta._table import MetaTable
 from skmeta.sources import resolve_source
+
+
+def merged_vectors(meta: MetaEmbedding) -> MetaTable:
+    """Return the vectors of a fitted ``MetaEmbedding``, which are computed when they are read."""
+    check_is_fitted(meta)
+    return meta._table
 
 
 def resolve_vectors(embedding: Any) -> WordVectors:
@@ -18,8 +25,7 @@ def resolve_vectors(embedding: Any) -> WordVectors:
     ``FrozenEstimator`` is used as it was fitted.
     """
     if isinstance(embedding, FrozenEstimator) and isinstance(embedding.estimator, MetaEmbedding):
-        check_is_fitted(embedding.estimator)
-        return embedding.estimator._table
+        return merged_vectors(embedding.estimator)
     if isinstance(embedding, MetaEmbedding):
-        return clone(embedding).fit()._table
+        return merged_vectors(clone(embedding).fit())
     return embedding if isinstance(embedding, WordVectors) else resolve_source(embedding)

@@ -134,12 +134,13 @@ class MetaTable(WordVectors):
         return self._apply(MultiView.from_embeddings(self.sources, words=words))._compute()[0]
 
     @cached_property
-    def _mean(self) -> np.ndarray:
+    def mean(self) -> np.ndarray:
+        """The mean vector, for which the whole union is computed."""
         (total,) = sum_over_rows(self._output, 0, lambda array: [array.sum(axis=0, dtype=float)])
         return (total / len(self)).astype(np.float32)
 
     def _mean_vector(self) -> np.ndarray:
-        return self._mean
+        return self.mean
 
     def __dask_tokenize__(self) -> str:
         # Dask would pickle every source twice to name the table.

@@ -17,7 +17,7 @@ from skmeta.models._labels import read_labels, read_weights
 from skmeta.models._linear import CalibratedSVM
 from skmeta.models._ngrams import CharacterTfidf, WordTfidf, split_words, word_spans
 from skmeta.models._vectorizer import TextVectorizer
-from skmeta.text import TableUser, check_texts
+from skmeta.text import HoldsEmbedding, check_texts
 
 # Each block of n-grams has at most so many features, and so many coefficients.
 _MAX_FEATURES, _MAX_COEFFICIENTS = 500_000, 2**26
@@ -28,7 +28,7 @@ def _of_last_step(name: str) -> property:
     return property(lambda self: getattr(self._linear, name))
 
 
-class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, TableUser):
+class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbedding):
     """Classify texts by their vectors, their words and their characters, with nothing to choose.
 
     A linear support vector machine reads the features of :class:`TextVectorizer` beside TF-IDF

@@ -10,7 +10,7 @@ import numpy as np
 from skmeta._utils.compiled import compiling_pays, kernel
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import imap_in_threads, row_blocks
-from skmeta.embedding import Embedding
+from skmeta.embedding import Embedding, storage_of
 from skmeta.models._chunk_memo import rows_of_texts
 from skmeta.text.pooling import give_unit_length, sum_rows
 
@@ -48,9 +48,10 @@ class PieceSums:
         weights: np.ndarray | None,
         width: int,
     ) -> None:
-        assert embedding._pieces is not None
-        self.pieces, self.weights, self.width = embedding._pieces, weights, width
-        self.table, self.scales = embedding._vectors, embedding._scales
+        stored = storage_of(embedding)
+        assert stored.pieces is not None
+        self.pieces, self.weights, self.width = stored.pieces, weights, width
+        self.table, self.scales = stored.rows, stored.scales
         self.center = _NONE if center is None else read_only(center[:width])
         if weights is not None:
             self.scales = weights if self.scales is None else weights * self.scales

@@ -18,7 +18,7 @@ from skmeta.meta import principal_axes, resolve_vectors
 from skmeta.models._foreign import are_plainly_known, warn_if_foreign
 from skmeta.models._piece_sums import PieceSums
 from skmeta.neighbors import unit_rows
-from skmeta.text import SIFPooler, TableUser, TextTransformer, check_texts
+from skmeta.text import HoldsEmbedding, SIFPooler, TextTransformer, check_texts
 
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
@@ -36,7 +36,7 @@ def _typical_texts(vectors: WordVectors) -> list[list[str]]:
     return [vectors.words.take(text) for text in rows.astype(np.int64)]
 
 
-class TextVectorizer(TextTransformer, TableUser):
+class TextVectorizer(TextTransformer, HoldsEmbedding):
     """Turn texts into dense vectors of unit length: a stand-in for ``TfidfVectorizer``.
 
     The default table is inside the package, so nothing is downloaded. Nothing is learned from

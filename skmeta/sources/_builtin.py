@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skmeta.embedding import Embedding
+from skmeta.embedding import Embedding, table_from_arrays
 from skmeta.formats import ReadOptions, read_table
 
 PREFIX = "builtin:"
@@ -27,7 +27,7 @@ class BuiltinEmbedding(Embedding):
 @cache
 def _open(name: str) -> Embedding:
     path = Path(__file__).with_name("data") / f"{name}.safetensors"
-    table: Any = BuiltinEmbedding._from_table(read_table(path, ReadOptions(mmap=True)))
+    table: Any = table_from_arrays(read_table(path, ReadOptions(mmap=True)), BuiltinEmbedding)
     table._name = name
     return table
 

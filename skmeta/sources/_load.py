@@ -13,7 +13,7 @@ from skmeta._utils.cache import byte_limit, shared_cache
 from skmeta._utils.estimators import SharesDataMixin
 from skmeta._utils.files import FileVersion, file_version, is_current
 from skmeta._utils.validation import check_option
-from skmeta.embedding import Embedding, read_embedding, select_words
+from skmeta.embedding import Embedding, read_embedding, select_words, storage_of, table_from_arrays
 from skmeta.formats import ReadOptions
 from skmeta.sources._locate import ModelFiles, VectorFile, locate
 from skmeta.sources._objects import from_object
@@ -49,8 +49,8 @@ def _read(found: Any, options: ReadOptions, frequency_ordered: bool | None) -> E
             table = from_object(found, options.dtype_or("float32"))
         table = select_words(table, **{name: getattr(options, name) for name in _SELECTION})
         if frequency_ordered not in (None, table.frequency_ordered):
-            table = Embedding._from_table(
-                table._as_table()._replace(frequency_ordered=bool(frequency_ordered))
+            table = table_from_arrays(
+                storage_of(table).arrays._replace(frequency_ordered=bool(frequency_ordered))
             )
     is_cut = len(table) == options.max_words and not table.frequency_ordered
     if is_cut and isinstance(found, VectorFile) and found.catalogue_name:
@@ -251,14 +251,16 @@ class Source(SharesDataMixin, BaseEstimator):
 
         if isinstance(found, VectorFile | ModelFiles):
             version = found.version()
-        elif isinstance(found, Embedding) and found._origin is None:
-            version = found._digest
+        elif isinstance(found, Embedding) and not storage_of(found).is_mapped:
+            version = storage_of(found).digest
         elif isinstance(found, Embedding):
             return read()
         else:
             # Only its contents tell whether a mutable object has changed.
             table = read()
-            return shared_cache.get_or_compute(("table", table._digest), lambda: table, _size_of)
+            return shared_cache.get_or_compute(
+                ("table", storage_of(table).digest), lambda: table, _size_of
+            )
         key = "source", version, replace(options, n_jobs=None), self.frequency_ordered
         if self.mmap and isinstance(found, VectorFile):
             return _share_mapped(file_version(found.path), key, read)
@@ -277,7 +279,7 @@ class Source(SharesDataMixin, BaseEstimator):
 
 
 def _size_of(embedding: Embedding) -> int:
-    return embedding._nbytes
+    return storage_of(embedding).nbytes
 
 
 def _share_mapped(file: FileVersion, key: Hashable, read: Callable[[], Embedding]) -> Embedding:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from skmeta.embedding import Embedding, Subwords
+from skmeta.embedding import Embedding, Subwords, wrap_table
 from skmeta.sources._piece_tables import from_static_model
 from skmeta.sources._spacy import from_spacy_vocab
 
@@ -28,9 +28,7 @@ def _from_keyed_vectors(keyed: Any, dtype: DTypeLike) -> Embedding:
     subwords = None
     if getattr(keyed, "bucket", 0) > 0 and keyed.max_n >= max(keyed.min_n, 1):
         subwords = Subwords(keyed.vectors_ngrams, min_n=keyed.min_n, max_n=keyed.max_n, dtype=dtype)
-    return Embedding._wrap(
-        table.words, table.vectors, frequency_ordered=is_ordered, subwords=subwords
-    )
+    return wrap_table(table.words, table.vectors, frequency_ordered=is_ordered, subwords=subwords)
 
 
 def _is_vector(values: Any, width: int | None = None) -> bool:

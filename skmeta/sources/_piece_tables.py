@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from skmeta.embedding import Embedding, Vocabulary, copy_matrix, load_tokenizer
+from skmeta.embedding import Embedding, Vocabulary, copy_matrix, load_tokenizer, wrap_table
 from skmeta.formats import PieceRows, first_non_finite
 from skmeta.sources._tokenizers import read_whole_words
 
@@ -58,10 +58,12 @@ def table_of_pieces(
         )
     # The scores in a static model's tokenizer may be made up, and so say nothing of frequency.
     is_ordered = frequency is not None or (whole.by_probability and family != "model2vec")
-    table = Embedding._wrap(Vocabulary.from_words(words), vectors, frequency_ordered=is_ordered)
-    pooling = None if family == "transformers" else "mean"
-    return Embedding._from_table(
-        table._as_table()._replace(pieces=PieceRows(text, rows), pooling=pooling)
+    return wrap_table(
+        Vocabulary.from_words(words),
+        vectors,
+        frequency_ordered=is_ordered,
+        pieces=PieceRows(text, rows),
+        pooling=None if family == "transformers" else "mean",
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
-from skmeta.embedding import Embedding, Subwords, Vocabulary
+from skmeta.embedding import Embedding, Subwords, Vocabulary, wrap_table
 from skmeta.formats import VectorFileError
 from skmeta.sources._repository import Repository, read_json
 
@@ -107,7 +107,7 @@ def _from_floret(
     words = sorted({word for word in seen if word.split() == [word] and "=" not in word[1:]})
     hashing = {ours: settings[theirs] for theirs, ours in _FLORET_SETTINGS.items()}
     subwords = Subwords(table, scheme="floret", dtype=dtype, **hashing)
-    return Embedding._wrap(
+    return wrap_table(
         Vocabulary.from_words(words),
         subwords.vectors_of(words),
         frequency_ordered=False,

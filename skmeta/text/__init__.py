@@ -1,6 +1,6 @@
 """Texts and pairs of texts to vectors."""
 
-from skmeta.text._base import TableUser, TextTransformer
+from skmeta.text._base import HoldsEmbedding, TextTransformer, rows_in_use, with_embedding
 from skmeta.text._compact import compact
 from skmeta.text._input import check_texts, is_missing
 from skmeta.text._pairs import PairFeaturizer
@@ -19,6 +19,7 @@ __all__ = [
     "BOREPProjector",
     "BasePooler",
     "BertEncoder",
+    "HoldsEmbedding",
     "LaserEncoder",
     "LemmaTokenizer",
     "LowCoverageWarning",
@@ -26,11 +27,12 @@ __all__ = [
     "PairFeaturizer",
     "SIFPooler",
     "SentenceEncoder",
-    "TableUser",
     "TextTransformer",
     "USIFPooler",
     "WordPooler",
     "check_texts",
     "compact",
     "is_missing",
+    "rows_in_use",
+    "with_embedding",
 ]

@@ -1,7 +1,8 @@
 """What every transformer of texts has in common."""
 
+import copy
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -9,6 +10,8 @@ from sklearn.utils import Tags
 
 from skmeta._utils.estimators import SharesDataMixin
 from skmeta.embedding import Embedding
+
+Holder = TypeVar("Holder", bound="HoldsEmbedding")
 
 
 class TextTransformer(
@@ -46,8 +49,12 @@ class TextTransformer(
         return tags
 
 
-class TableUser:
-    """An estimator that fits ``embedding`` into ``embedding_``, which ``compact`` may replace."""
+class HoldsEmbedding:
+    """An estimator that fits ``embedding`` into ``embedding_``, which ``compact`` may replace.
+
+    A subclass defines the two hooks. One that holds another such estimator reaches that one's
+    hooks through ``rows_in_use`` and ``with_embedding``.
+    """
 
     embedding: Any
 
@@ -56,5 +63,20 @@ class TableUser:
         raise NotImplementedError
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
-        """Adopt a table of the given rows of ``embedding_``, and then of words that it lacks."""
+        """Adopt a table of the given rows of ``embedding_``, and then of words that it lacks.
+
+        It is called on a shallow copy, so it replaces attributes and changes none in place.
+        """
         raise NotImplementedError
+
+
+def rows_in_use(holder: HoldsEmbedding, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
+    """Return the rows that a fitted estimator reads for the texts, and the words it composes."""
+    return holder._rows_in_use(texts)
+
+
+def with_embedding(holder: Holder, embedding: Embedding, rows: np.ndarray) -> Holder:
+    """Return a shallow copy whose table has the given rows of the old one, and then new words."""
+    changed = copy.copy(holder)
+    changed._keep_words(embedding, rows)
+    return changed

@@ -16,11 +16,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.strings import EMPTY
 from skmeta._utils.validation import check_integer, check_option
-from skmeta.embedding import Embedding, WordVectors
+from skmeta.embedding import Embedding, WordVectors, quantize_table, storage_of
 from skmeta.formats import check_dtype
-from skmeta.meta import MetaAverager, MetaEmbedding, MetaTable, finish_table
+from skmeta.meta import MetaAverager, MetaEmbedding, MetaTable, finish_table, merged_vectors
 from skmeta.sources import BuiltinEmbedding
-from skmeta.text._base import TableUser
+from skmeta.text._base import HoldsEmbedding, rows_in_use, with_embedding
 from skmeta.text._input import Text, gather_texts
 
 
@@ -82,16 +82,15 @@ def compact(
         raise TypeError(f"compact takes a fitted estimator; got a {type(estimator).__name__}.")
     texts = [] if keep_texts is None else gather_texts(keep_texts)
     parts = list(_parts(estimator, set()))
-    readers = [part for part in parts if isinstance(part, TableUser | MetaEmbedding)]
+    readers = [part for part in parts if isinstance(part, HoldsEmbedding | MetaEmbedding)]
     if not any(_vectors_of(reader) is not None for reader in readers):
         check_is_fitted(estimator)
 
     sharing: dict[Hashable, list[Any]] = defaultdict(list)
     for reader in readers:
         if (vectors := _vectors_of(reader)) is not None:
-            sharing[vectors.key if isinstance(vectors, MetaTable) else vectors._digest].append(
-                reader
-            )
+            key = vectors.key if isinstance(vectors, MetaTable) else storage_of(vectors).digest
+            sharing[key].append(reader)
 
     # deepcopy puts memo[id(part)] in the place of a part, wherever it meets that part.
     memo: dict[int, Any] = {}
@@ -146,7 +145,7 @@ def _parts(whole: Any, seen: set[int]) -> Iterator[Any]:
         children = [whole.__self__]
     elif isinstance(whole, partial):
         children = [whole.func, whole.args, whole.keywords]
-    elif not isinstance(whole, TableUser | MetaEmbedding):
+    elif not isinstance(whole, HoldsEmbedding | MetaEmbedding):
         children = getattr(whole, "__dict__", {}).values()
     for child in children:
         if not isinstance(child, str | int | float):
@@ -155,12 +154,15 @@ def _parts(whole: Any, seen: set[int]) -> Iterator[Any]:
         yield whole
 
 
-def _vectors_of(reader: TableUser | MetaEmbedding) -> Any:
-    return getattr(reader, "embedding_" if isinstance(reader, TableUser) else "_table", None)
+def _vectors_of(reader: HoldsEmbedding | MetaEmbedding) -> Any:
+    """Return the reader's vectors, or None if it is not fitted."""
+    if isinstance(reader, HoldsEmbedding):
+        return getattr(reader, "embedding_", None)
+    return merged_vectors(reader) if hasattr(reader, "pipeline_") else None
 
 
-def _source_of(reader: TableUser | MetaEmbedding) -> Any:
-    return reader.embedding if isinstance(reader, TableUser) else reader
+def _source_of(reader: HoldsEmbedding | MetaEmbedding) -> Any:
+    return reader.embedding if isinstance(reader, HoldsEmbedding) else reader
 
 
 def _identity(value: Any) -> Any:
@@ -172,16 +174,16 @@ def _identity(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return tuple(map(_identity, value))
     if isinstance(value, Embedding):
-        return value._digest
+        return storage_of(value).digest
     return value if isinstance(value, Hashable) else id(value)
 
 
 def _rows_in_use(
-    reader: TableUser | MetaEmbedding, texts: list[Text]
+    reader: HoldsEmbedding | MetaEmbedding, texts: list[Text]
 ) -> tuple[np.ndarray, list[str]]:
     """Return the rows that the texts use, and the unlisted words that they have composed."""
-    if isinstance(reader, TableUser):
-        return reader._rows_in_use(texts)
+    if isinstance(reader, HoldsEmbedding):
+        return rows_in_use(reader, texts)
     vectors = _vectors_of(reader)
     words = [word for text in texts for word in ([text] if isinstance(text, str) else text)]
     rows = vectors.words.find(words)
@@ -218,7 +220,7 @@ def _finish(
         keep_ngrams=keep_ngrams,
         dtype=np.float32 if dtype == np.int8 else dtype,
     )
-    return table._quantized() if dtype == np.int8 else table, word_rows
+    return quantize_table(table) if dtype == np.int8 else table, word_rows
 
 
 def _warn_of_losses(vectors: WordVectors, max_words: int | None, drops_ngrams: bool) -> None:
@@ -239,9 +241,7 @@ def _warn_of_losses(vectors: WordVectors, max_words: int | None, drops_ngrams: b
 def _with_table(reader: Any, table: Embedding, rows: np.ndarray) -> Any:
     if isinstance(reader, MetaEmbedding):
         return _meta_of(table, reader).fit()
-    pooler = copy.copy(reader)
-    pooler._keep_words(table, rows)
-    return copy.deepcopy(pooler)
+    return copy.deepcopy(with_embedding(reader, table, rows))
 
 
 def _meta_of(table: Embedding | None, meta: MetaEmbedding) -> MetaEmbedding:

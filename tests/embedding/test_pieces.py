@@ -16,7 +16,7 @@ from skmeta import (
     compact,
     load_embedding,
 )
-from skmeta.embedding import Subwords, Vocabulary
+from skmeta.embedding import Subwords, Vocabulary, wrap_table
 from tests.sample_pieces import KINDS, ODD_TEXTS, TEXTS, rows_of, write_model, write_network
 
 # The sample tokenizers are so small that they cut most words.
@@ -111,9 +111,7 @@ def test_compact_keeps_the_pieces_of_a_meta_embedding(tmp_path):
 def test_compact_can_keep_ngrams():
     ngrams = Subwords(np.random.default_rng(0).normal(size=(50, 2)), min_n=2, max_n=3)
     words = Vocabulary.from_words(["the", "cat", "dog"])
-    table = Embedding._wrap(
-        words, np.eye(3, 2, dtype="f4"), subwords=ngrams, frequency_ordered=True
-    )
+    table = wrap_table(words, np.eye(3, 2, dtype="f4"), subwords=ngrams, frequency_ordered=True)
     pooler = WordPooler(table).fit(["the cat"])
     small = compact(pooler, max_words=2, keep_ngrams=True)
     assert small.embedding_.words == ["the", "cat"]

@@ -9,6 +9,7 @@ import pytest
 from sklearn.base import clone
 
 from skmeta import Embedding, VectorFileError
+from skmeta.embedding import storage_of
 from skmeta.embedding._io import read_embedding, select_words
 
 WORDS = ["Cat", "cat", "dog", "void", "car"]
@@ -129,7 +130,7 @@ def test_pickle_carries_vectors_and_digest(pets, monkeypatch):
 def test_joblib_maps_it_without_a_copy(pets, tmp_path):
     joblib.dump(pets, tmp_path / "pets")
     loaded = joblib.load(tmp_path / "pets", mmap_mode="r")
-    assert loaded._nbytes == 0 < pets._nbytes
+    assert storage_of(loaded).nbytes == 0 < storage_of(pets).nbytes
     assert loaded.lookup(WORDS).tolist() == VECTORS
 
 
@@ -142,7 +143,7 @@ def test_mapped_table_pickles_by_path(tmp_path, monkeypatch, options):
     monkeypatch.chdir(tmp_path.parent)
     pickled = pickle.dumps(mapped)
     assert len(pickled) < 1000
-    assert (mapped._nbytes < mapped.vectors.nbytes) == ("lowercase" not in options)
+    assert (storage_of(mapped).nbytes < mapped.vectors.nbytes) == ("lowercase" not in options)
     np.testing.assert_array_equal(pickle.loads(pickled).vectors, mapped.vectors)
     del mapped  # Windows cannot replace a mapped file
 

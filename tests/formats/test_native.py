@@ -7,6 +7,7 @@ import pytest
 import safetensors.numpy
 
 from skmeta import Embedding
+from skmeta.embedding import wrap_table
 from skmeta.embedding._io import read_embedding
 from skmeta.embedding._subwords import Subwords
 from skmeta.formats import VectorFileError
@@ -60,7 +61,7 @@ def test_type_ngrams_and_digest_survive(tmp_path, monkeypatch, mmap, dtype):
     rng = np.random.default_rng(0)
     plain = Embedding(WORDS, rng.normal(size=(4, 3)), dtype=dtype)
     subwords = Subwords(rng.normal(size=(7, 3)), min_n=1, max_n=4)
-    saved = Embedding._wrap(plain.words, plain.vectors, subwords=subwords)
+    saved = wrap_table(plain.words, plain.vectors, subwords=subwords)
     saved.save(tmp_path / "a.safetensors")
     assert saved._digest != plain._digest
     monkeypatch.delattr("skmeta.embedding._table.compute_digest")

@@ -3,6 +3,7 @@ import pytest
 
 from skmeta import Embedding
 from skmeta._utils.strings import pack
+from skmeta.embedding import wrap_table
 from skmeta.embedding._io import read_embedding, write_blocks
 from skmeta.embedding._subwords import Subwords
 from skmeta.formats._errors import MAX_WORD_BYTES
@@ -111,8 +112,6 @@ def test_binary_does_not_round_float64(tmp_path):
 
 def test_losing_ngrams_is_warned_of(tmp_path):
     plain = Embedding(["a"], [[1]])
-    embedding = Embedding._wrap(
-        plain.words, plain.vectors, subwords=Subwords([[2]], min_n=1, max_n=2)
-    )
+    embedding = wrap_table(plain.words, plain.vectors, subwords=Subwords([[2]], min_n=1, max_n=2))
     with pytest.warns(UserWarning, match="not the n-grams"):
         embedding.save(tmp_path / "a.vec")

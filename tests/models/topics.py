@@ -6,6 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from skmeta import Embedding
+from skmeta.embedding import storage_of, table_from_arrays
 from skmeta.formats import PieceRows
 
 _rng = np.random.default_rng(0)
@@ -28,8 +29,8 @@ def _piece_table():
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     vectors = np.vstack([WORD_TABLE.vectors, _rng.normal(size=(2 * len(letters), 12)) / 5])
     pieces = PieceRows(tokenizer.to_str(), np.int32([*range(len(tokens)), -1]))
-    table = Embedding(tokens, vectors)._as_table()._replace(pieces=pieces, pooling="mean")
-    return Embedding._from_table(table)
+    table = storage_of(Embedding(tokens, vectors)).arrays._replace(pieces=pieces, pooling="mean")
+    return table_from_arrays(table)
 
 
 PIECE_TABLE = _piece_table()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from skmeta import Embedding
+from skmeta.embedding import wrap_table
 from skmeta.embedding._subwords import Subwords
 
 WORDS = ["the", ".", "a", "is", *(f"w{number}" for number in range(56))]
@@ -21,7 +22,7 @@ def other_embedding():
 @pytest.fixture
 def with_ngrams(embedding):
     ngrams = Subwords(np.random.default_rng(2).normal(size=(200, 8)), min_n=3, max_n=4)
-    return Embedding._wrap(embedding.words, embedding.vectors, subwords=ngrams)
+    return wrap_table(embedding.words, embedding.vectors, subwords=ngrams)
 
 
 @pytest.fixture

@@ -190,9 +190,11 @@ class AlignmentDisplay:
         stages = make_pipeline(CenterNormalize(), ProcrustesAligner(reference=reference))
         stages.fit(MultiView.from_embeddings(named))
         chosen = MultiView.from_embeddings(named, words=words)
-        after = np.stack(stages.transform(chosen)._compute())
+        after = np.stack(stages.transform(chosen).to_arrays(fill_value=0))
         before = np.zeros_like(after)
-        for padded, vectors in zip(before, stages[0].transform(chosen)._compute(), strict=True):
+        for padded, vectors in zip(
+            before, stages[0].transform(chosen).to_arrays(fill_value=0), strict=True
+        ):
             padded[:, : vectors.shape[1]] = vectors
         return cls(before, after, words=words, display_labels=list(named)).plot(axes)
 

@@ -1,4 +1,4 @@
-"""A result as one HTML page that needs no other file."""
+"""A result as one HTML page that needs no other file, and its differences as text."""
 
 import base64
 import html
@@ -10,7 +10,12 @@ from skmeta import __version__
 from skmeta._utils.files import PathLike, atomic_write, check_writable
 from skmeta._utils.optional import import_extra
 from skmeta.evaluation.plots import ScoreDisplay
-from skmeta.evaluation.results._tables import format_difference, format_number, html_table
+from skmeta.evaluation.results._tables import (
+    format_difference,
+    format_number,
+    html_table,
+    text_table,
+)
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -100,3 +105,14 @@ def write_report(result: Any, path: PathLike) -> None:
     page = _PAGE.format(body="\n".join(parts), version=__version__)
     with atomic_write(path) as file:
         file.write(page.encode("utf-8", "backslashreplace"))
+
+
+def format_differences(result: Any) -> str:
+    """Return each row's differences from the first, on the summaries and the tasks outside them."""
+    baseline, tasks = next(iter(result.scores)), result._headline
+    rows = [
+        [name, *(format_difference(row[task]) if task in row else "-" for task in tasks)]
+        for name, row in result.intervals(baseline).items()
+    ]
+    title = "Differences from the first row, with paired 95% intervals (* excludes zero):"
+    return f"{title}\n{text_table([['', *tasks], *rows])}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta.embedding import Embedding
+from skmeta.embedding import Embedding, wrap_table
 from skmeta.meta._base import MetaStep
 from skmeta.meta.views import MultiView
 
@@ -52,7 +52,7 @@ class ViewStage(MetaStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
             return self._transform_views(X)
         if isinstance(X, Embedding):
             vectors = self._transform_views(X)._compute()[0]
-            return Embedding._wrap(X.words, vectors, frequency_ordered=X.frequency_ordered)
+            return wrap_table(X.words, vectors, frequency_ordered=X.frequency_ordered)
         return super().transform(X)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:

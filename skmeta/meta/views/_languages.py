@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.locks import cached_property
-from skmeta.embedding import Embedding, Vocabulary
+from skmeta.embedding import Embedding, Vocabulary, storage_of
 from skmeta.meta.views._names import by_position
 
 Languages = Sequence[str] | Mapping[Any, str] | None
@@ -27,12 +27,13 @@ class TaggedEmbedding(Embedding):
             starts = np.repeat(words.offsets[:-1], len(encoded))
             buffer = np.insert(words.buffer, starts, np.tile(encoded, len(words)))
             words = Vocabulary(buffer, words.offsets + len(encoded) * np.arange(len(words) + 1))
-        self._adopt(words, source._vectors, source.frequency_ordered, source._subwords)
-        self._scales, self._pieces = source._scales, source._pieces
+        stored = storage_of(source)
+        self._adopt(words, stored.rows, source.frequency_ordered, stored.subwords)
+        self._scales, self._pieces = stored.scales, stored.pieces
 
     @cached_property
     def _digest(self) -> str:
-        return f"{self._source._digest} {self.language} {self.tag}"
+        return f"{storage_of(self._source).digest} {self.language} {self.tag}"
 
     def compose(self, words: list[str]) -> np.ndarray:
         return self._source.compose([word.removeprefix(self.tag) for word in words])

@@ -13,7 +13,7 @@ from skmeta._utils.files import check_mapped_file
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import imap_in_threads, row_blocks, serial_blas
 from skmeta._utils.validation import check_integer
-from skmeta.embedding import Embedding, Vocabulary, as_word_list
+from skmeta.embedding import Embedding, Vocabulary, as_word_list, storage_of
 from skmeta.meta.views._languages import Languages, in_language, languages_of, tag_sources
 from skmeta.meta.views._names import ViewKey, by_name, position_of
 from skmeta.meta.views._union import Union, unite
@@ -46,12 +46,12 @@ def _read_embeddings(
     for view in views:
         source, at = sources[view], source_rows[rows, view]
         # First lest the file be too short now, and then lest it changed during the read.
-        check_mapped_file(source._vectors)
+        check_mapped_file(storage_of(source).rows)
         array = source.take(np.maximum(at, 0)).astype(np.float32, copy=False)
         array[at < 0] = 0
         if (built := (at < 0) & present[rows, view]).any():
             array[built] = source.compose(words_of(rows[built]))
-        check_mapped_file(source._vectors)
+        check_mapped_file(storage_of(source).rows)
         arrays.append(array)
     return arrays
 
@@ -70,7 +70,7 @@ def resolve_sources(sources: Any, languages: Languages = None) -> dict[str, Embe
     """Load a list or mapping of sources, and name them."""
     loaded = {name: resolve_source(item) for name, item in by_name(sources, "sources").items()}
     for name, source in loaded.items():
-        check_mapped_file(source._vectors)
+        check_mapped_file(storage_of(source).rows)
         if not len(source):
             raise ValueError(f"The source {name!r} has no words. Check its options, or drop it.")
     return tag_sources(loaded, languages)

@@ -15,7 +15,7 @@ from skmeta._utils.threads import count_threads
 from skmeta._utils.validation import check_option
 from skmeta.embedding import CASES, Embedding, fold
 from skmeta.meta import resolve_vectors
-from skmeta.text._base import TableUser, TextTransformer
+from skmeta.text._base import HoldsEmbedding, TextTransformer
 from skmeta.text._input import Text, check_texts
 from skmeta.text.pooling._bags import Bag, Bags
 from skmeta.text.tokenize import Tokens, lexicon_of
@@ -37,7 +37,7 @@ class LowCoverageWarning(UserWarning):
     """
 
 
-class BasePooler(TextTransformer, TableUser, ABC):
+class BasePooler(TextTransformer, HoldsEmbedding, ABC):
     """The base of a transformer that makes a text's vector from the vectors of its words.
 
     A subclass defines :meth:`pool`, and :meth:`learn` if it has something to learn. It then takes

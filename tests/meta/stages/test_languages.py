@@ -19,6 +19,7 @@ from skmeta import (
     load_embedding,
 )
 from skmeta.datasets import Benchmark
+from skmeta.embedding import wrap_table
 from skmeta.embedding._subwords import Subwords
 
 POINTS = np.random.default_rng(0).normal(size=(60, 5))
@@ -40,7 +41,7 @@ VIEWS = MultiView.from_embeddings([FINNISH, ENGLISH], languages=["fi", "en"])
 
 def with_ngrams(embedding):
     subwords = Subwords(np.random.default_rng(0).normal(size=(50, 5)), min_n=2, max_n=3)
-    return Embedding._wrap(embedding.words, embedding.vectors, subwords=subwords)
+    return wrap_table(embedding.words, embedding.vectors, subwords=subwords)
 
 
 def make_meta(sources=(FINNISH, ENGLISH), languages=("fi", "en"), **params):

@@ -15,6 +15,7 @@ from skmeta import (
     compact,
     load_embedding,
 )
+from skmeta.embedding import wrap_table
 from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.meta._table import MetaTable
 from skmeta.text.pooling import _borep, _reduce
@@ -168,7 +169,7 @@ def test_frequencies_by_rank_and_from_the_texts(embedding, texts):
 
 @pytest.mark.parametrize("frequencies", [None, {"gnu": 1, "Yak": 3}])
 def test_ngrams_without_a_vocabulary_are_weighted_too(with_ngrams, frequencies):
-    table = Embedding._wrap(
+    table = wrap_table(
         Vocabulary.from_words([]), with_ngrams.vectors[:0], subwords=with_ngrams._subwords
     )
     pooler = SIFPooler(table, a=0.25, word_frequencies=frequencies, n_removed_components=0)
