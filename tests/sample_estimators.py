@@ -56,7 +56,11 @@ def output_of(estimator, X):
 
 
 def make_cases(seed=0, change=lambda numbers: numbers):
-    """Return the cases by name. ``change`` is applied to all numbers that they start from."""
+    """Return the cases by name. ``change`` is applied to all numbers that they start from.
+
+    A new estimator is one ``add`` below: of ``texts``, ``pairs``, ``full`` or ``views``, and with
+    ``labels``, or ``labels + 0.5`` for a regressor. Build it on ``table``, which is quick.
+    """
     rng = np.random.default_rng(seed)
 
     def changed(sources):
@@ -104,6 +108,8 @@ def make_cases(seed=0, change=lambda numbers: numbers):
     add(skmeta.SIFPooler(table), texts)
     add(skmeta.SIFPooler(table, normalize="word"), texts, variant="-unit")
     add(skmeta.USIFPooler(table), texts)
+    other_table = Embedding(VOCABULARY[5:], table.vectors[5:, :9] + table.vectors[5:, 9:18])
+    add(skmeta.SIFPooler(skmeta.MetaEmbedding([table, other_table])), texts, variant="-merged")
     add(skmeta.BOREPProjector(table, n_components=8, random_state=0), texts)
     add(skmeta.PairFeaturizer(skmeta.SIFPooler(table), features=["u", "abs_diff", "cosine"]), pairs)
     add(skmeta.PairFeaturizer(features=["abs_diff", "cosine"]), full, variant="-numbers")

@@ -1,4 +1,8 @@
-"""Checks that every public estimator passes. Those of texts have more in tests/text."""
+"""Checks that every public estimator passes. Those of texts have more in tests/text.
+
+An estimator joins with one line in ``make_cases``. scikit-learn's ``check_estimator`` would only
+clone one that takes texts, so these checks do its work.
+"""
 
 import inspect
 import itertools
@@ -16,10 +20,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import estimator_html_repr, get_tags
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
-    check_estimator,
     check_global_output_transform_pandas,
     check_no_attributes_set_in_init,
     check_set_output_transform_pandas,
@@ -102,12 +105,6 @@ def test_data_frames(estimator, check):
     check(name_of(estimator), clone(estimator))
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@each_case(lambda case: not get_tags(case.estimator).input_tags.two_d_array)
-def test_scikit_learn_checks_that_need_no_numbers(name):
-    assert {result["status"] for result in check_estimator(CASES[name].estimator)} == {"passed"}
-
-
 @pytest.mark.parametrize("estimator", EVERY, ids=name_of)
 def test_parameters_repr_and_diagram(estimator):
     check_no_attributes_set_in_init(name_of(estimator), estimator)
@@ -125,7 +122,10 @@ def test_refits_pickles_and_subsets_change_nothing(name):
     with pytest.raises(NotFittedError):
         output_of(estimator, X)
     output_of(estimator.fit(other.X, other.y), other.X)
-    estimator.set_params(**CASES[name].estimator.get_params(deep=False)).fit(X, y)
+    estimator.set_params(**CASES[name].estimator.get_params(deep=False))
+    params = joblib.hash(estimator.get_params())
+    assert estimator.fit(X, y) is estimator
+    assert joblib.hash(estimator.get_params()) == params
 
     rows = np.random.default_rng(0).permutation(len(X))[: len(X) // 2]
     # Steps must agree to the bit, or a word's vector would depend on the request.
@@ -134,6 +134,8 @@ def test_refits_pickles_and_subsets_change_nothing(name):
     same(output_of(pickle.loads(pickle.dumps(estimator)), X[:1]), expected(name)[:1])
     assert name_of(estimator) in estimator_html_repr(estimator)
     if hasattr(estimator, "transform"):
+        with pytest.raises(NotFittedError):
+            clone(estimator).get_feature_names_out()
         assert expected(name).dtype == np.float32
         assert len(estimator.get_feature_names_out()) == expected(name).shape[1]
         same(np.asarray(clone(estimator).fit_transform(X, y)), expected(name))

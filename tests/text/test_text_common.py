@@ -1,17 +1,11 @@
-"""Checks that every transformer built on word vectors must pass."""
-
-import copy
-import pickle
+"""What every transformer built on word vectors must do, beyond tests/test_common.py."""
 
 import joblib
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
-from sklearn.exceptions import NotFittedError
-from sklearn.utils import estimator_html_repr
-from sklearn.utils.estimator_checks import check_estimator
 
 from skmeta import (
     BOREPProjector,
@@ -54,54 +48,17 @@ def X(model, texts):
     return rows_for(model, texts)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("name", ["word", "sif", "usif", "borep"])
-def test_scikit_learn_checks(name, embedding):
-    check_estimator(MAKERS[name](embedding))
-
-
-def test_not_fitted(model, X):
-    with pytest.raises(NotFittedError):
-        model.transform(X)
-    with pytest.raises(NotFittedError):
-        model.get_feature_names_out()
-
-
-def test_fit_changes_neither_parameters_nor_input(model, X):
-    before, original = joblib.hash(model.get_params()), copy.deepcopy(X)
-    assert model.fit(X) is model
-    model.transform(X)
-    assert joblib.hash(model.get_params()) == before
-    assert original == X
-
-
-def test_clone_pickle_and_generators_give_the_same_float32(model, X):
+def test_generators_and_empty_batches(model, X):
     expected = model.fit(X).transform(X)
-    assert expected.dtype == np.float32
     assert_array_equal(clone(model).fit_transform(iter(X)), expected)
-    assert_array_equal(pickle.loads(pickle.dumps(model)).transform(iter(X)), expected)
-    assert not hasattr(clone(model), "embedding_")
-    assert type(model).__name__ in estimator_html_repr(model)
-    assert len(repr(model)) < 400
+    assert_array_equal(model.transform(iter(X)), expected)
+    assert model.transform([]).shape == (0, expected.shape[1])
 
 
 def test_clones_share_foreign_vectors(make, embedding):
     foreign = {word: embedding[word] for word in embedding.words}
     params = clone(make(foreign)).get_params()
     assert params.get("embedding", params.get("encoder__embedding")) is foreign
-
-
-def test_a_refit_forgets_the_first_fit(model, X, other_embedding):
-    key = "encoder__embedding" if isinstance(model, PairFeaturizer) else "embedding"
-    model.fit(X[:60]).set_params(**{key: other_embedding})
-    assert_array_equal(model.fit_transform(X[20:]), clone(model).fit_transform(X[20:]))
-
-
-def test_a_row_does_not_depend_on_its_batch(model, X):
-    expected = model.fit_transform(X)
-    assert_allclose(model.transform(X[::-1]), expected[::-1], atol=1e-6)
-    assert_allclose(np.vstack([model.transform([row]) for row in X[:5]]), expected[:5], atol=1e-6)
-    assert model.transform([]).shape == (0, expected.shape[1])
 
 
 def test_empty_unknown_and_missing_texts_give_zeros(model, X):
