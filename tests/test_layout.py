@@ -25,6 +25,7 @@ LAYERS = [
     "meta.stages",
     "meta.combiners",
     "text",
+    "text.reading",
     "text.tokenize",
     "text.pooling",
     "text.neural",

@@ -70,11 +70,17 @@ class SharedCache:
             with self._lock:
                 self._computing.pop(key, None)
 
+    def remove(self, key: Hashable) -> None:
+        """Drop an entry, if it is there."""
+        with self._lock:
+            self.n_bytes -= self._entries.pop(key, (None, 0))[1]
+
     def discard(self, is_outdated: Callable[[Any], bool]) -> None:
         """Drop the entries for whose keys the function is true."""
         with self._lock:
-            for key in list(filter(is_outdated, self._entries)):
-                self.n_bytes -= self._entries.pop(key)[1]
+            # A finalizer may remove an entry at any moment.
+            for key in filter(is_outdated, list(self._entries)):
+                self.remove(key)
 
     def clear(self) -> None:
         """Drop every entry."""

@@ -3,7 +3,7 @@
 from skmeta.embedding._base import UNKNOWN_WORD_POLICIES, WordVectors
 from skmeta.embedding._io import read_embedding, select_words, write_blocks
 from skmeta.embedding._pieces import Pieces, load_tokenizer
-from skmeta.embedding._spellings import CASES, NOT_ASCII, Spellings, fold
+from skmeta.embedding._spellings import CASES, NOT_ASCII, Spellings, fold, normalize_form
 from skmeta.embedding._storage import quantize_table, storage_of, table_from_arrays, wrap_table
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._table import Embedding
@@ -23,6 +23,7 @@ __all__ = [
     "copy_matrix",
     "fold",
     "load_tokenizer",
+    "normalize_form",
     "quantize_table",
     "read_embedding",
     "select_words",

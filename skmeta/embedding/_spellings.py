@@ -35,7 +35,8 @@ _UNUSUAL = NOT_ASCII + bytes(byte for byte in range(0x80) if _JOINT.match(chr(by
 _MIN_PACKED_WORDS = 24
 
 
-def _normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
+def normalize_form(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Return ``unicodedata.normalize(form, text)``, in linear time."""
     if len(text) < 32 or unicodedata.is_normalized(form, text):
         return unicodedata.normalize(form, text)
     return "".join([unicodedata.normalize(form, part) for part in _LONG_RUN.split(text)])
@@ -45,12 +46,12 @@ def fold(text: str) -> str:
     """Return the text in NFC, with plain quotes and hyphens and no invisible characters."""
     if text.isascii():
         return text
-    return _normalize("NFC", _LOOK_ALIKE.sub(lambda match: _PLAIN_FORMS[match[0]], text))
+    return normalize_form("NFC", _LOOK_ALIKE.sub(lambda match: _PLAIN_FORMS[match[0]], text))
 
 
 def _loosen(folded: str) -> str:
     """Return a folded text in NFKC, and without zero-width joiners and non-joiners."""
-    return _normalize("NFKC", folded.replace("\u200c", "").replace("\u200d", ""))
+    return normalize_form("NFKC", folded.replace("\u200c", "").replace("\u200d", ""))
 
 
 def _is_normal(letters: str) -> bool:

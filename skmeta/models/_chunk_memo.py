@@ -9,7 +9,7 @@ from skmeta._utils import strings
 from skmeta._utils.arrays import with_room
 from skmeta._utils.compiled import kernel
 from skmeta.embedding import Pieces
-from skmeta.text.tokenize import Numbering
+from skmeta.text.reading import Numbering
 
 # A tokenizer keeps a memo for each of a few threads, of about 250,000 chunks at most.
 _MAX_MEMOS, _MAX_MEMO_BYTES = 4, 2**24

@@ -3,6 +3,5 @@
 from skmeta.text.tokenize._lemmas import LemmaTokenizer
 from skmeta.text.tokenize._lexicon import lexicon_of
 from skmeta.text.tokenize._memo import Tokens
-from skmeta.text.tokenize._numbering import Numbering
 
-__all__ = ["LemmaTokenizer", "Numbering", "Tokens", "lexicon_of"]
+__all__ = ["LemmaTokenizer", "Tokens", "lexicon_of"]

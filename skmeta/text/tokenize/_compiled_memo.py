@@ -6,11 +6,11 @@ from skmeta._utils import strings
 from skmeta._utils.arrays import with_room
 from skmeta._utils.compiled import compiling_pays, kernel
 from skmeta._utils.strings import EMPTY
+from skmeta.text.reading import Numbering
 from skmeta.text.tokenize._batch import cut_pieces
 from skmeta.text.tokenize._characters import SEPARATOR
 from skmeta.text.tokenize._compounds import may_join
 from skmeta.text.tokenize._memo import Tokens
-from skmeta.text.tokenize._numbering import Numbering
 from skmeta.text.tokenize._rules import Cutter
 
 

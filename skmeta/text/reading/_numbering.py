@@ -1,4 +1,4 @@
-"""Number the distinct pieces of much text, so that each is cut only once."""
+"""Number the distinct chunks of much text, so that each is cut only once."""
 
 import secrets
 from typing import Any
@@ -17,7 +17,7 @@ _seed = secrets.randbits(63)
 
 
 @kernel
-def _number(
+def number_chunks(
     windows: np.ndarray,
     edges: np.ndarray,
     seed: int,
@@ -28,15 +28,15 @@ def _number(
     numbers: np.ndarray,
     new: np.ndarray,
 ) -> tuple[int, int]:
-    """Write the number of each piece, and the positions of the new ones; return the new sizes.
+    """Write the number of each chunk, and the positions of the new ones; return the new sizes.
 
     ``windows`` holds the eight bytes from each position of the text on. An entry is the position of
-    the next one in its bucket, a number and a length in one integer, and then a piece's bytes.
-    A new one goes last, as the pieces that came first are the frequent ones.
+    the next one in its bucket, a number and a length in one integer, and then a chunk's bytes.
+    A new one goes last, as the chunks that came first are the frequent ones.
     """
     n_known = count
-    for piece in range(len(numbers)):
-        start, length = edges[piece, 0], edges[piece, 1] - edges[piece, 0]
+    for chunk in range(len(numbers)):
+        start, length = edges[chunk, 0], edges[chunk, 1] - edges[chunk, 0]
         # The bytes go where a new entry would have them. Unsigned indexes spare a test.
         mixed, end = seed, size + 2
         for at in range(0, length, 16):
@@ -63,16 +63,16 @@ def _number(
                 entries[previous] = size
             else:
                 buckets[bucket] = size
-            entries[size], entries[size + 1], new[count - n_known] = 0, length << 32 | count, piece
+            entries[size], entries[size + 1], new[count - n_known] = 0, length << 32 | count, chunk
             entry, size, count = size, end, count + 1
-        numbers[piece] = entries[np.uint64(entry + 1)] & 0xFFFFFFFF
+        numbers[chunk] = entries[np.uint64(entry + 1)] & 0xFFFFFFFF
     return size, count
 
 
 class Numbering:
-    """Gives pieces of text the numbers from ``count`` on, in the order in which it meets them."""
+    """Gives chunks of text the numbers from ``count`` on, in the order in which it meets them."""
 
-    #: So many bytes must follow the last piece, as they are read sixteen at a time.
+    #: So many bytes must follow the last chunk, as they are read sixteen at a time.
     MARGIN = 16
 
     def __init__(self, count: int = 0, n_buckets: int = _MAX_BUCKETS) -> None:
@@ -86,10 +86,10 @@ class Numbering:
         return self._buckets.nbytes + self._entries.nbytes
 
     def __call__(self, data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the numbers of the pieces between pairs of edges, and the new pieces' edges."""
+        """Return the numbers of the chunks between pairs of edges, and the new chunks' edges."""
         windows = np.ndarray(len(data) - 7, np.int64, data, strides=(1,))
         self._entries = with_room(self._entries, self._size, 4 * len(edges) + len(data) // 8)
         numbers, new = np.empty((2, len(edges)), np.uint32)
         table = _seed, self._buckets, self._entries, self._size, (n_known := self.count)
-        self._size, self.count = _number(windows, edges, *table, numbers, new)
+        self._size, self.count = number_chunks(windows, edges, *table, numbers, new)
         return numbers, edges.take(new[: self.count - n_known], axis=0)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from skmeta.text.tokenize import Numbering
+from skmeta.text.reading import Numbering
 
 
 @pytest.mark.parametrize("n_buckets", [1, 7, 10**6])

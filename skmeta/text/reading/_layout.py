@@ -1,0 +1,90 @@
+"""Where the words of one text lie, so that a score can be shared out among them."""
+
+import re
+from collections.abc import Callable, Iterable
+from difflib import SequenceMatcher
+from itertools import chain
+
+import numpy as np
+
+from skmeta.text.reading._noise import Cleaned, glue
+from skmeta.text.reading._ragged import Ragged
+from skmeta.text.reading._reader import Reading
+from skmeta.text.reading._words import split_words, word_spans
+
+_CHUNK, _UNCLEANED_CHUNK = re.compile(r"\S+"), re.compile("[^ ]+")
+# Aligning may take quadratic time, so a longer chunk is only stretched.
+_MAX_ALIGNED = 2000
+
+
+def _as_array(spans: Iterable[tuple[int, ...]]) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(spans), np.int32).reshape(-1, 2)
+
+
+def _as_written(spans: np.ndarray, normalised: str, written: str) -> np.ndarray:
+    """Move spans in a normalised chunk to the chunk as it was written."""
+    if len(normalised) == len(written) or not len(spans):
+        return spans
+    edits = [("replace", 0, len(normalised), 0, len(written))]
+    if max(len(normalised), len(written)) <= _MAX_ALIGNED:
+        edits = list(SequenceMatcher(None, normalised, written).get_opcodes())
+    ends = np.array([edit[1:] for edit in edits if edit[2] > edit[1]])
+    first, last, start, stop = ends[ends[:, 1].searchsorted(spans - [0, 1], "right")].T
+    places = start + (spans.T - first) * (stop - start) / (last - first)
+    return np.column_stack([np.floor(places[0]), np.ceil(places[1])]).astype(np.int32)
+
+
+class Layout:
+    """The parts of a text: each chunk's words and marks, and then what was dropped from it.
+
+    A block's ``shares`` has a number for each part.
+    """
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading, [self.text] = reading, reading.texts
+        #: The numbers of the distinct chunks, and the place of each of the text's among them.
+        self.numbers, self.places = reading.distinct()
+        self.chunks = reading.chunks(self.numbers)
+        #: The spans of each distinct chunk's words, within it.
+        self.word_spans = [_as_array(word_spans(chunk)) for chunk in self.chunks]
+        n_dropped = [len(getattr(chunk, "parts", ())) for chunk in self.chunks]
+        self._sizes = np.add(list(map(len, self.word_spans)), n_dropped).astype(np.int64)
+        #: Whether each part is a word or mark that was kept.
+        self.is_word = self.spread(lambda at: np.ones(len(self.word_spans[at]))) > 0
+
+    def __len__(self) -> int:
+        return len(self.is_word)
+
+    def spread(self, of_chunk: Callable[[int], np.ndarray]) -> np.ndarray:
+        """Return a value for each part, from those of each distinct chunk's first parts."""
+        parts = Ragged.with_lengths(np.zeros(self._sizes.sum()), self._sizes)
+        for at, start in enumerate(parts.bounds[:-1].tolist()):
+            values = of_chunk(at)
+            parts.values[start : start + len(values)] = values
+        return parts.take(self.places).values
+
+    def words(self) -> list[str]:
+        """Return each part in its plainest spelling; "" for one that was dropped."""
+        lists = [
+            [*split_words(chunk), *[""] * len(getattr(chunk, "parts", ()))] for chunk in self.chunks
+        ]
+        return list(chain.from_iterable(map(lists.__getitem__, self.places.tolist())))
+
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return where each part starts and stops in the text."""
+        pattern, text = _UNCLEANED_CHUNK, self.text
+        if self.reading.clean:
+            pattern, text = _CHUNK, glue(text)
+        chunk_spans = _as_array(map(re.Match.span, pattern.finditer(text)))
+        firsts = chunk_spans[np.unique(self.places, return_index=True)[1]].tolist()
+        own = [np.empty((0, 2), np.int32)]
+        for chunk, spans, (start, stop) in zip(self.chunks, self.word_spans, firsts, strict=True):
+            if isinstance(chunk, Cleaned):
+                spans = np.vstack([spans, _as_array(part[:2] for part in chunk.parts)])
+            own.append(_as_written(spans, getattr(chunk, "whole", chunk), text[start:stop]))
+        offsets = chunk_spans[:, 0].repeat(self._sizes[self.places])
+        starts, stops = (
+            offsets + Ragged.with_lengths(column, self._sizes).take(self.places).values
+            for column in np.vstack(own).T
+        )
+        return starts, stops

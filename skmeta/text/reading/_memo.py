@@ -1,0 +1,160 @@
+"""The one memo of what a chunk becomes.
+
+A memo numbers the chunks that it meets. A cutter turns chunks into numbers, such as the rows of
+their pieces or the columns of their n-grams, and the memo calls it once for each chunk.
+"""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import chain, count, islice
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils import strings
+from skmeta._utils.arrays import with_room
+from skmeta._utils.cache import shared_cache
+from skmeta._utils.locks import ForkSafeLock
+from skmeta._utils.threads import row_blocks
+from skmeta.text.reading._numbering import Numbering, number_chunks
+from skmeta.text.reading._ragged import Ragged
+
+#: From chunks to a list of numbers for each, which must depend on that chunk alone.
+Cutter = Callable[[list[str]], Ragged]
+
+# A memo that has grown past this is let go, and the next call starts a new one.
+_MAX_BYTES = 2**27
+_BYTES_PER_CHUNK, _CHUNKS_PER_CUT = 150, 2**15
+_MIN_COMPILED_TEXTS, _SECONDS_PER_CHARACTER = 64, 1e-8
+# What str.split takes for a space, apart from the space itself.
+_OTHER_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
+_NOTHING = Ragged(np.empty(0, np.int32), np.zeros(1, np.int64))
+
+
+class Memo:
+    """Chunks by number, and their cuts.
+
+    It only grows, and shows new entries when they are whole. So an array that it has handed out
+    stays valid, whatever other threads or an interrupt do.
+    """
+
+    def __init__(self, key: object = None, prepare: Callable[[str], str] | None = None) -> None:
+        #: Each chunk as cutters get it: as it was written, or as ``prepare`` returned it.
+        self.chunks: list[str] = []
+        self._key, self._prepare, self._lock = key, prepare, ForkSafeLock()
+        self._number_of: dict[str, int] = defaultdict(count().__next__)
+        self._n_characters = 0
+        # The cuts, and the larger arrays whose starts they are.
+        self._cuts: dict[Cutter, tuple[Ragged, Ragged]] = {}
+        # The same numbers by a chunk's bytes, which spares much text from becoming strings.
+        self._index: tuple[Numbering, np.ndarray] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory that it takes."""
+        arrays: list[Any] = [*(self._index or ())]
+        arrays += chain.from_iterable(room for _, room in self._cuts.values())
+        own = _BYTES_PER_CHUNK * len(self.chunks) + 4 * self._n_characters
+        return own + sum(array.nbytes for array in arrays)
+
+    def numbers(self, chunks: list[str]) -> np.ndarray:
+        """Return the number of each chunk."""
+        with self._lock:
+            numbers = np.fromiter(map(self._number_of.__getitem__, chunks), np.int32, len(chunks))
+            if n_new := len(self._number_of) - len(self.chunks):
+                new = list(islice(reversed(self._number_of), n_new))[::-1]
+                self._n_characters += sum(map(len, new))
+                self.chunks += list(map(self._prepare, new)) if self._prepare else new
+                self._report_size()
+        return numbers
+
+    def split(self, texts: list[str], separator: str | None = None) -> Ragged:
+        """Return the numbers of each text's chunks, which stand between any spaces or only " "."""
+        if len(texts) == 1 and separator is None:
+            numbers = self.numbers(texts[0].split())
+            return Ragged(numbers, np.array((0, len(numbers))))
+        if len(texts) >= _MIN_COMPILED_TEXTS:
+            lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+            if number_chunks.pays(_SECONDS_PER_CHARACTER * lengths.sum()):
+                return self._split_bytes(texts, lengths, separator)
+        lists = [text.split(separator) for text in texts]
+        if separator is not None:
+            lists = [list(filter(None, chunks)) for chunks in lists]
+        numbers = self.numbers(list(chain.from_iterable(lists)))
+        return Ragged.with_lengths(numbers, np.fromiter(map(len, lists), np.int64, len(lists)))
+
+    def _split_bytes(self, texts: list[str], lengths: np.ndarray, separator: str | None) -> Ragged:
+        joined = " ".join(["", *texts, " " * Numbering.MARGIN])
+        for space in _OTHER_SPACES if separator is None else ():
+            joined = joined.replace(space, " ")
+        data = np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8)
+        is_text = data != ord(" ")
+        edges = (np.flatnonzero(is_text[1:] != is_text[:-1]) + 1).reshape(-1, 2)
+        ends = Ragged.with_lengths(data, lengths + 1).bounds
+        if len(data) > len(joined):  # from characters to bytes
+            followers = np.flatnonzero(data & 0xC0 == 0x80)
+            ends += (followers - np.arange(len(followers))).searchsorted(ends, "right")
+        with self._lock:
+            # It is taken out while in use, so that an interrupt cannot leave it half done.
+            (numbering, known), self._index = self._index or (Numbering(), _NOTHING.values), None
+            found, new = numbering(data, edges)
+            if len(new):
+                # Each with the space after it.
+                spelt = strings.take_spans(data, new[:, 0], new[:, 1] + 1)[0].tobytes()
+                chunks = spelt.decode("utf-8", "surrogatepass").split(" ")[:-1]
+                known = _append(known, numbering.count - len(new), self.numbers(chunks))
+            self._index = numbering, known
+            if len(new):
+                self._report_size()
+        return Ragged(known.take(found), edges.ravel().searchsorted(ends, "right") // 2)
+
+    def cuts(self, cutter: Cutter) -> Ragged:
+        """Return what a cutter makes of every chunk so far, by the chunks' numbers."""
+        cuts, _ = self._cuts.get(cutter) or (_NOTHING, _NOTHING)
+        if len(cuts.bounds) > len(self.chunks):
+            return cuts
+        with self._lock:
+            cuts, (values, bounds) = self._cuts.get(cutter) or (_NOTHING, _NOTHING)
+            n_values, n_bounds = map(len, cuts)
+            waiting = self.chunks[n_bounds - 1 :]
+            for block in row_blocks(len(waiting), _CHUNKS_PER_CUT):
+                new = cutter(waiting[block])
+                values = _append(values if n_values else new.values[:0], n_values, new.values)
+                bounds = _append(bounds, n_bounds, n_values + new.bounds[1:])
+                n_values, n_bounds = n_values + len(new.values), n_bounds + len(new.bounds) - 1
+            cuts = Ragged(values[:n_values], bounds[:n_bounds])
+            self._cuts[cutter] = cuts, Ragged(values, bounds)
+            self._report_size()
+        return cuts
+
+    def _report_size(self) -> None:
+        if self._key is None or shared_cache.get(self._key) is not self:
+            return
+        if (size := self.nbytes) <= _MAX_BYTES:
+            shared_cache.put(self._key, self, size)
+        else:
+            shared_cache.remove(self._key)
+
+
+def _append(array: np.ndarray, used: int, more: np.ndarray) -> np.ndarray:
+    array = with_room(array, used, len(more))
+    array[used : used + len(more)] = more
+    return array
+
+
+class MemoKeeper:
+    """Keeps a memo in the shared cache, where it counts towards the limit, while it lives itself.
+
+    The memo holds its cutters, so these must not hold the keeper.
+    """
+
+    def __init__(self, prepare: Callable[[str], str] | None = None) -> None:
+        self._key, self._prepare = object(), prepare
+        weakref.finalize(self, shared_cache.remove, self._key)
+
+    def memo(self) -> Memo:
+        """Return the memo, or a new one if the cache has let it go."""
+        if (memo := shared_cache.get(self._key)) is None:
+            shared_cache.put(self._key, memo := Memo(self._key, self._prepare), 0)
+        return memo

@@ -1,0 +1,147 @@
+"""What carries no meaning in a text: ids, dates, links, markup and the like.
+
+Every pattern takes linear time: its repeats are possessive or bounded, and an attempt that fails
+stops before the next one could start.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from skmeta.text.reading._normalize import normalize
+
+#: Where a dropped part of a chunk starts and stops, and its kind.
+Part = tuple[int, int, str]
+
+_ATTRIBUTE = r"""[\w:.@-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)"""
+# A tag holds a name alone or some attribute with a value, which "a <b and c> d" does not.
+_MARKUP = rf"""(?ix)
+    <(?:style|script)\b[^<>]*+> (?:(?!</?(?:style|script)).)*+ </[a-z]++>
+  | <!--(?:(?!<!--|-->).)*+--> | <[!?][a-z][^<>]*+>
+  | </?[a-z][\w:-]*+
+    (?: (?:\s++[\w-]++(?!\s*=))*+ \s++{_ATTRIBUTE} (?:\s++(?:{_ATTRIBUTE}|[\w-]++))*+ )? \s*+/?>
+"""
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+# Dates, times, and the groups of a telephone or account number.
+_SPACED_NUMBER = rf"""(?x) (?=[\d(+A-Z]) (?<![\w+]) (?:
+    (?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},?[ ])?
+    (?:{_DAY}[ ]{_MONTH}|{_MONTH}[ ]{_DAY}),?[ ]\d{{4}}\b
+  | \d\d?:\d\d(?::\d\d)? (?:[ ](?:[AaPp]\.?[Mm]|[+-]\d{{4}}|UTC|GMT|[A-Z]{{1,2}}[SD]T|CET)\b)++
+  | (?:\+\d{{1,3}}[ ]|[A-Z]{{2}}\d\d[ ](?:[A-Z]{{4}}[ ])?)?
+    (?:\(\d{{2,5}}\)|\d{{2,5}}) (?:[ -]\d{{2,8}}\b){{2,}}+ )
+"""
+_TRACE = r"""(?x)
+    Traceback[ ]\(most[ ]recent[ ]call[ ]last\):
+  | File[ ]"[^"\n]*+",[ ]line[ ]\d++ (?:,[ ]in[ ]\S++)? (?:\s?\n[ ]{4}[^\n]*+)*+
+  | Exception[ ]in[ ]thread[ ]"[^"\n]*+" | ^Caused[ ]by: | \.\.\.[ ]\d++[ ]more\b
+  | \bat[ ](?:async[ ]|new[ ])? (?: [\w$<>`/]++(?:\.[\w$<>`/]++)++[ ]?\([^()\n]*+\)
+                                  | [\w$<>]++[ ]\([^()\s]*:\d++\) )
+    (?:[ ]in[ ]\S+:line[ ]\d++)?
+"""
+# These may hold spaces. Each is looked for only in a text that shows its hint.
+_SPANNING = [
+    (re.compile(hint).search, re.compile(pattern, re.DOTALL | re.MULTILINE), kind)
+    for hint, pattern, kind in [
+        (r"\((?:[^ (]*(?:[.:]\w|\))|most|\w+ \w+[,)])", _TRACE, "trace"),
+        ("<", _MARKUP, "tag"),
+        (">", r"^>[> ]*[ ]", "mark"),
+        (r"\d[\d:]\d", _SPACED_NUMBER, "number"),
+    ]
+]
+_ANY_HINT = re.compile(r"[<>(0-9](?:(?<![0-9])|[0-9:][0-9])").search
+_SPACE, _GLUE = re.compile(r"\s"), {"\n": "\x02"}
+_UNGLUE = str.maketrans("\x01\x02", " \n")
+
+# A field ends at these marks, and at the scripts that put no space before an id.
+_FIELD = re.compile(
+    r"""(?:[^\s\u0e00-\u0eff\u2e80-\ud7ff,;()\[\]{}<>"!?|*`]++|(?<=\d),(?=\d)|\?(?=\w++=))++"""
+)
+_OUTER_MARKS = ".:'_~-$%£€"
+_KINDS = re.compile(
+    r"""(?x)
+    (?P<link> :// | ^www\. | \w\.(?:com|org|net|gov|edu|io|co\.[a-z]{2})\b )
+  | (?P<address> ^[^@]*+@\w[\w.] )
+  | (?P<path> ^/\w++[/.]\w | \w\\\w | :\\ | /[\w-]++/[\w-]*[\d_.]
+            | \w\.(?:pdf|png|jpe?g|gif|docx?|xlsx?|csv|txt|log|zip|json|xml|html?|py|java)\b )
+  | (?P<number> ^(?=[^A-Za-z]*+$)(?:\D*+\d){5} | \d:\d\d | \d[/.-]\d\d?[/.-]\d )
+  | (?P<id> [A-Za-z#]\d{3} | [A-Z]{2}[-_]\d{3} | ^(?:\D*+\d){5}
+          | ^(?=[^-]{6})(?>.*?(?:\d[A-Za-z]|[A-Za-z]\d)){2}   # letters and digits in turn
+          | ^(?>.*?[a-z][A-Z]){4} | [A-Za-z]{40}              # an encoded blob
+          | \w\w\.\w\w++\.\w\w | \w(?:=|::)\w )               # code
+    """
+)
+# Markdown's marks, and the lines of boxes.
+_MARKS = re.compile(r"[*`|\\\[\]{}•\u2500-\u259f]++|^#++$|[-=]{3,}+|~~++|(?<![\^-])_++|^>>++$")
+# What stands around a dropped part goes with it, apart from the end of a sentence.
+_BRACKETS, _NOT_AN_ENDING = re.compile("[()<>]++"), re.compile(r"[^\s.!?$%£€]++")
+_is_plain_word = re.compile(
+    r"(?:[A-Za-z]?[a-z]{0,30}+(?:'[a-z]{1,2})?|[A-Z]{2,20}|[0-9]{1,4})[.,!?:;]*+"
+).fullmatch
+
+
+class Cleaned(str):
+    """A normalised chunk with spaces in the place of its ``parts``, which ``whole`` still has."""
+
+    __slots__ = ("parts", "whole")
+    parts: list[Part]
+    whole: str
+
+
+def _glued(match: re.Match[str]) -> str:
+    return _SPACE.sub(lambda space: _GLUE.get(space[0], "\x01"), match[0])
+
+
+def glue(text: str) -> str:
+    """Replace the spaces within tags, dates and stack traces, so that each lies in one chunk."""
+    if _ANY_HINT(text):
+        for has_hint, pattern, _ in _SPANNING:
+            if has_hint(text):
+                text = pattern.sub(_glued, text)
+    return text
+
+
+def _blanker(parts: list[Part], kind: str) -> Callable[[re.Match[str]], str]:
+    def blank(match: re.Match[str]) -> str:
+        parts.append((*match.span(), kind))
+        return " " * len(match[0])
+
+    return blank
+
+
+def clean_chunk(chunk: str) -> str:
+    """Return a chunk normalised, and as ``Cleaned`` if any of it carries no meaning."""
+    if _is_plain_word(chunk):
+        return chunk
+    kept = whole = normalize(chunk if chunk.isprintable() else chunk.translate(_UNGLUE))
+    parts: list[Part] = []
+
+    def blank_field(match: re.Match[str]) -> str:
+        field = match[0]
+        core = field.strip(_OUTER_MARKS)
+        if not (found := _KINDS.search(core)):
+            return field
+        start = match.start() + (before := field.index(core))
+        parts.append((start, start + len(core), str(found.lastgroup)))
+        return field[:before] + " " * len(core) + field[before + len(core) :]
+
+    is_glued = " " in kept
+    for has_hint, pattern, kind in _SPANNING if is_glued or _ANY_HINT(kept) else ():
+        if is_glued or has_hint(kept):
+            kept = pattern.sub(_blanker(parts, kind), kept)
+    kept = _FIELD.sub(blank_field, kept)
+    if parts:
+        is_empty = kept.isascii() and not any(map(str.isalnum, kept))
+        kept = (_NOT_AN_ENDING if is_empty else _BRACKETS).sub(_blanker(parts, "mark"), kept)
+    kept = _MARKS.sub(_blanker(parts, "mark"), kept)
+    if not parts:
+        return kept
+    cleaned = Cleaned(kept)
+    cleaned.whole, cleaned.parts = whole, sorted(parts)
+    return cleaned
+
+
+def dropped_parts(chunk: str) -> Iterator[tuple[str, str]]:
+    """Yield the text and the kind of each part that cleaning took out of a chunk."""
+    if isinstance(chunk, Cleaned):
+        for start, stop, kind in chunk.parts:
+            yield chunk.whole[start:stop], kind

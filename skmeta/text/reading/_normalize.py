@@ -1,0 +1,27 @@
+"""One spelling for what looks the same."""
+
+import html
+import re
+
+from skmeta.embedding import normalize_form
+
+_ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,9});")
+# Soft hyphens, joiners, marks of direction, fillers, variation selectors, tags, and the halves
+# of a cut emoji.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc\U000e0000-\U000e0fff]"
+)
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_PLAIN_FORMS = str.maketrans("’‘ʼ´“”„\u2010\u2011", "''''\"\"\"--")
+
+
+def normalize(chunk: str) -> str:
+    """Return a chunk in NFKC, with plain quotes, and without entities or invisible characters."""
+    if "&" in chunk:
+        chunk = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), chunk)
+    if not chunk.isprintable():
+        chunk = _CONTROL.sub(" ", chunk)
+    if chunk.isascii():
+        return chunk
+    return normalize_form("NFKC", _INVISIBLE.sub("", chunk).translate(_PLAIN_FORMS))

@@ -1,0 +1,93 @@
+"""From texts to the numbers of their chunks."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
+from skmeta.text.reading._noise import clean_chunk, glue
+from skmeta.text.reading._ragged import Ragged
+
+_CHARACTERS_PER_BATCH = 2**18
+# A text counts as so many characters more, so that a batch of short ones has bounded results.
+_CHARACTERS_PER_TEXT = 32
+
+
+def batches(lengths: np.ndarray) -> list[slice]:
+    """Cut texts of the given lengths into runs of about the size that is quickest to work on."""
+    batch_of = np.cumsum(lengths + _CHARACTERS_PER_TEXT) // _CHARACTERS_PER_BATCH
+    starts = (np.flatnonzero(np.diff(batch_of)) + 1).tolist()
+    return [slice(*ends) for ends in pairwise([0, *starts, len(lengths)])]
+
+
+def _lengths(texts: list[str]) -> np.ndarray:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
+
+
+class Reading:
+    """Texts as the numbers of their chunks: text ``i`` has ``numbers[bounds[i]:bounds[i + 1]]``."""
+
+    def __init__(self, texts: list[str], clean: bool, memo: Memo, chunks: Ragged) -> None:
+        self.texts, self.clean, self.memo = texts, clean, memo
+        self.numbers, self.bounds = chunks
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, texts: slice) -> "Reading":
+        bounds = self.bounds[texts.start : texts.stop + 1]
+        chunks = Ragged(self.numbers[bounds[0] : bounds[-1]], bounds - bounds[0])
+        return Reading(self.texts[texts], self.clean, self.memo, chunks)
+
+    def batches(self) -> list[slice]:
+        """Return runs of the texts, in which to work on many."""
+        return batches(_lengths(self.texts))
+
+    def cuts(self, cutter: Cutter) -> Ragged:
+        """Return what a cutter makes of each chunk, by the chunk's number."""
+        return self.memo.cuts(cutter)
+
+    def by_text(self, cutter: Cutter) -> Ragged:
+        """Return what a cutter makes of each text's chunks, one after another."""
+        values, bounds = self.cuts(cutter).take(self.numbers)
+        return Ragged(values, bounds.take(self.bounds))
+
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the distinct numbers, and the place of each chunk among them."""
+        return np.unique(self.numbers, return_inverse=True)
+
+    def chunks(self, numbers: np.ndarray) -> list[str]:
+        """Return chunks by their numbers: cleaned, if the reader cleans."""
+        return list(map(self.memo.chunks.__getitem__, numbers.tolist()))
+
+    def kept_texts(self) -> list[str]:
+        """Return each text without what cleaning dropped."""
+        if not self.clean:
+            return self.texts
+        chunks, spans = self.chunks(self.numbers), pairwise(self.bounds.tolist())
+        return [" ".join(" ".join(chunks[start:stop]).split()) for start, stop in spans]
+
+
+class Reader(MemoKeeper):
+    """Reads texts, and remembers their chunks from call to call.
+
+    Without ``clean``, a chunk is left as it is written, and only a plain space ends it.
+    """
+
+    def __init__(self, clean: bool) -> None:
+        super().__init__(clean_chunk if clean else None)
+        self.clean = clean
+
+    def read(self, texts: list[str]) -> Reading:
+        """Return the reading of any number of texts."""
+        memo = self.memo()
+        if len(texts) <= 1:
+            return Reading(texts, self.clean, memo, self._split(memo, texts))
+        parts = [self._split(memo, texts[batch]) for batch in batches(_lengths(texts))]
+        return Reading(texts, self.clean, memo, Ragged.concatenate(parts))
+
+    def _split(self, memo: Memo, texts: list[str]) -> Ragged:
+        return memo.split(list(map(glue, texts))) if self.clean else memo.split(texts, " ")
+
+    def __reduce__(self) -> tuple[type, tuple[bool]]:
+        return Reader, (self.clean,)
