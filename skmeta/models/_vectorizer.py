@@ -15,10 +15,15 @@ from skmeta._utils.threads import count_threads
 from skmeta._utils.validation import check_integer
 from skmeta.embedding import Embedding, WordVectors
 from skmeta.meta import principal_axes, resolve_vectors
-from skmeta.models._foreign import are_plainly_known, warn_if_foreign
 from skmeta.models._piece_sums import PieceSums
 from skmeta.neighbors import unit_rows
-from skmeta.text import HoldsEmbedding, SIFPooler, TextTransformer, check_texts
+from skmeta.text import (
+    HoldsEmbedding,
+    SIFPooler,
+    TextTransformer,
+    check_texts,
+    warn_if_unknown_language,
+)
 
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
@@ -113,7 +118,7 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
             The fitted vectorizer.
         """
         texts = self._fit(X)
-        warn_if_foreign(texts, self.embedding_, self._pooler is None, self._count_words)
+        warn_if_unknown_language(texts, self.embedding_)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -243,12 +248,10 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         if self._pooler is not None:
-            vectors, is_known = unit_rows(self._pooler._encode(list(texts))), False
+            vectors = unit_rows(self._pooler._encode(list(texts)))
         else:
-            vectors, n_characters, n_pieces = self._sums(texts, self.n_jobs)
-            is_known = are_plainly_known(texts, n_characters, n_pieces)
-        if not is_known:
-            warn_if_foreign(texts, self.embedding_, self._pooler is None, self._count_words)
+            vectors, _, _ = self._sums(texts, self.n_jobs)
+        warn_if_unknown_language(texts, self.embedding_)
         return vectors if self._axes is None else unit_rows(np.float32(vectors @ self._axes))
 
     def _count_words(self, texts: list[str]) -> tuple[int, int, float]:

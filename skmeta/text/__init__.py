@@ -3,12 +3,12 @@
 from skmeta.text._base import HoldsEmbedding, TextTransformer, rows_in_use, with_embedding
 from skmeta.text._compact import compact
 from skmeta.text._input import check_texts, is_missing
+from skmeta.text._languages import LowCoverageWarning, choose_table, warn_if_unknown_language
 from skmeta.text._pairs import PairFeaturizer
 from skmeta.text.neural import BertEncoder, LaserEncoder, NeuralEncoder, SentenceEncoder
 from skmeta.text.pooling import (
     BasePooler,
     BOREPProjector,
-    LowCoverageWarning,
     SIFPooler,
     USIFPooler,
     WordPooler,
@@ -31,8 +31,10 @@ __all__ = [
     "USIFPooler",
     "WordPooler",
     "check_texts",
+    "choose_table",
     "compact",
     "is_missing",
     "rows_in_use",
+    "warn_if_unknown_language",
     "with_embedding",
 ]

@@ -17,24 +17,13 @@ from skmeta.embedding import CASES, Embedding, fold
 from skmeta.meta import resolve_vectors
 from skmeta.text._base import HoldsEmbedding, TextTransformer
 from skmeta.text._input import Text, check_texts
+from skmeta.text._languages import LowCoverageWarning
 from skmeta.text.pooling._bags import Bag, Bags
 from skmeta.text.tokenize import Tokens, lexicon_of
 
 Tokenizer = Callable[[str], Iterable[str]]
 
 LOW_COVERAGE = 0.5
-
-
-class LowCoverageWarning(UserWarning):
-    """Fewer than half of the words of the training texts are listed in the embedding.
-
-    Examples
-    --------
-    >>> import warnings
-    >>> from skmeta import LowCoverageWarning
-    >>> with warnings.catch_warnings():
-    ...     warnings.simplefilter("error", LowCoverageWarning)  # stop instead of going on
-    """
 
 
 class BasePooler(TextTransformer, HoldsEmbedding, ABC):

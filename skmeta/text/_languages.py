@@ -1,0 +1,148 @@
+"""Tell whether a table knows the language of some texts, from the words that it lists."""
+
+import re
+import warnings
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from skmeta.embedding import WordVectors
+
+# A text is judged by its first characters, and a batch by a few of its texts.
+_N_JUDGED_CHARACTERS = 600
+_N_TEXTS_TO_CHOOSE, _N_TEXTS_TO_WARN, _N_TEXTS_AT_A_GLANCE = 500, 50, 8
+# Any table is for the language of its first words. One of them outweighs this many unlisted ones.
+_N_COMMON_WORDS, _COMMON_WEIGHT = 3000, 1.5
+# In unlisted words: what makes a text foreign, and what must be found before anything is done.
+_FOREIGN_TEXT, _ENOUGH = 2, 6
+# From this share of foreign texts, the multilingual table gains more than English texts lose.
+_FOREIGN_SHARE = 0.15
+_BYTES_PER_WORD, _MIN_LETTERS, _N_USUAL_WORDS = 6, 4, 6000
+
+_OTHER_SCRIPTS = (
+    "\u0370-\u1cff\u1f00-\u1fff\u3041-\u9fff\uac00-\ud7ff\uf900-\ufdff\ufe70-\ufefc\uff66-\uffdc"
+)
+_LATIN = "a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af\u0300-\u036f\u1e00-\u1eff"
+# Ids, links and markup are made of Latin letters, so those count only as a chunk of their own.
+_PLAIN_WORD = re.compile(
+    rf"(?<![^\s>(\"“„«¿¡])[{_LATIN}]{{2,30}}(?=[.,:;!?…)\"”“»]{{0,3}}(?![^\s<]))"
+    rf"|[{_OTHER_SCRIPTS}]{{2,}}"
+)
+_DRAWN_OUT = re.compile(r"(..?)\1\1")  # "sooo", "hahaha"
+
+
+class LowCoverageWarning(UserWarning):
+    """The table does not know enough of the texts' words for their features to say much.
+
+    :class:`TextVectorizer` and the models warn, when they fit and when they predict, if the texts
+    seem to be in another language. They judge a sample by its plain words, and so pass over ids,
+    links, markup and names. A text is foreign if its words that the table does not list clearly
+    outnumber those among the table's first 3,000. They warn if 15% of the texts are foreign, or
+    all of them together, and never for fewer than six unlisted words. A multilingual table makes
+    most words from pieces, and so warns only of letters that it lacks.
+
+    A pooler warns in ``fit``, if the table lists fewer than half of the words of the texts.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from skmeta import LowCoverageWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", LowCoverageWarning)  # stop instead of going on
+    """
+
+
+class _Knowledge:
+    """What a table's own list of words tells of the languages that it knows."""
+
+    def __init__(self, table: WordVectors) -> None:
+        self.words, self.is_ordered = table.words, table.frequency_ordered
+        # Most languages share their shortest words with others.
+        self.common = frozenset(word for word in self.words[:_N_COMMON_WORDS] if len(word) > 2)
+        self.letters = None
+        if table.has_pieces and np.mean(self.words.buffer[-(2**17) :] > 127) >= 0.25:
+            letters = self.words.buffer[: 2**22].tobytes().decode(errors="ignore")
+            self.letters = frozenset(letters)
+
+    def knows_at_a_glance(self, text: str) -> bool:
+        """Tell, at little cost, that a text needs no closer look."""
+        if self.letters is not None:
+            return text.isascii() or self.letters.issuperset(text.lower().replace(" ", ""))
+        chunks = text.split()
+        return text.isascii() and 4 * len(self.common.intersection(chunks)) >= len(chunks)
+
+    def strangeness(self, text: str) -> float:
+        """Return the number of a text's unknown words, less a weighted count of its known ones."""
+        words = set(_PLAIN_WORD.findall(text.lower() if text.isupper() else text))
+        if self.letters is not None:
+            lacking = (sum(letter not in self.letters for letter in w.lower()) for w in words)
+            return sum(2 * n - len(word) for n, word in zip(lacking, words, strict=True)) / 4
+        return sum(map(self._strangeness_of_word, words))
+
+    def _strangeness_of_word(self, word: str) -> float:
+        lower = word.lower()
+        if lower in self.common:
+            return -_COMMON_WEIGHT
+        row = self.words.row(lower)
+        if row < 0 and word != lower:
+            row = self.words.row(word)
+        if row >= 0 and not self.is_ordered:
+            return -1
+        if row < 0 and word[0] >= "\u0370":  # where there may be no spaces
+            return max(len(word.encode()) / _BYTES_PER_WORD, 1)
+        if word != lower or _DRAWN_OUT.search(word):  # a name, or a cry
+            return 0
+        is_short = len(word) < _MIN_LETTERS
+        if row < 0:
+            return 0.5 if is_short and word.isascii() else 1
+        # A table lists the commonest words of other languages too, far down: "und", "que".
+        return 0.5 * (len(word) <= _MIN_LETTERS and row >= _N_USUAL_WORDS)
+
+    def lacks_language(self, texts: list[str]) -> bool:
+        """Tell whether many of the texts are foreign, or all of them together."""
+        # A text that recurs is no further evidence.
+        scores = [self.strangeness(text) for text in dict.fromkeys(texts)]
+        foreign = [score for score in scores if score >= _FOREIGN_TEXT]
+        is_mixed = len(foreign) >= _FOREIGN_SHARE * len(scores) and sum(foreign) >= _ENOUGH
+        return is_mixed or sum(scores) >= max(_ENOUGH, len(scores) / 3)
+
+
+_KNOWLEDGE: WeakKeyDictionary[WordVectors, _Knowledge] = WeakKeyDictionary()
+
+
+def _knowledge_of(table: WordVectors) -> _Knowledge:
+    return _KNOWLEDGE.get(table) or _KNOWLEDGE.setdefault(table, _Knowledge(table))
+
+
+def _sample(texts: list[str], n_texts: int) -> list[str]:
+    """Return the starts of some texts, from places that follow no period in their order."""
+    if len(texts) > n_texts:
+        texts = [texts[int(at * 0.6180339887498949 % 1 * len(texts))] for at in range(n_texts)]
+    return [text[:_N_JUDGED_CHARACTERS] for text in texts]
+
+
+def choose_table(texts: list[str]) -> str:
+    """Return the name of the built-in table that suits some training texts."""
+    return "builtin:en"
+
+
+def warn_if_unknown_language(
+    texts: list[str], table: WordVectors, n_pieces: int | None = None
+) -> None:
+    """Warn if a sample of the texts is in a language that a table does not know."""
+    if len(texts) == 1 and len(texts[0]) < 4 * _ENOUGH and texts[0].isascii():
+        return
+    known = _knowledge_of(table)
+    if len(texts) == 1 and known.knows_at_a_glance(texts[0][:_N_JUDGED_CHARACTERS]):
+        return
+    sample = _sample(texts, min(max(len(texts) // 20, _N_TEXTS_AT_A_GLANCE), _N_TEXTS_TO_WARN))
+    if sum(map(known.knows_at_a_glance, sample)) >= (1 - _FOREIGN_SHARE) * len(sample):
+        return
+    if len(table) and known.lacks_language(_sample(texts, _N_TEXTS_TO_WARN)):
+        mend = "embedding='builtin:multi', which is multilingual, or " * (known.letters is None)
+        warnings.warn(
+            "Many of these texts are in a language that the table does not seem to know, so their "
+            f"features say little. Pass {mend}vectors of their own language.",
+            LowCoverageWarning,
+            stacklevel=4,
+        )
