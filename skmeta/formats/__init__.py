@@ -1,11 +1,12 @@
 """Bytes to words and arrays, and back: one module for each file format."""
 
-from skmeta.formats._collect import cast, first_non_finite, quantize, select_rows
 from skmeta.formats._errors import VectorFileError
+from skmeta.formats._floats import cast, first_non_finite, quantize
 from skmeta.formats._native import compute_digest, read_safetensors_header
 from skmeta.formats._ngrams import Hashing, Ngrams
 from skmeta.formats._options import PieceRows, ReadOptions, TableArrays, check_dtype
 from skmeta.formats._read import read_table
+from skmeta.formats._select import select_rows
 from skmeta.formats._write import check_can_write, choose_format, write_table
 
 __all__ = [

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
-from skmeta.formats._collect import RowCollector, cast, is_utf8
+from skmeta.formats._collect import RowCollector
 from skmeta.formats._errors import (
     MAX_WORD_BYTES,
     VectorFileError,
@@ -19,8 +19,10 @@ from skmeta.formats._errors import (
     unfinished,
     warn,
 )
+from skmeta.formats._floats import cast
 from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import Stream
+from skmeta.formats._words import is_utf8
 
 HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
 _SPACE, _NEWLINE = b" \n"

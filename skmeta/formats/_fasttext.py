@@ -5,9 +5,9 @@ import struct
 import numpy as np
 
 from skmeta._utils import strings
+from skmeta._utils.arrays import GrowingArray
 from skmeta._utils.compiled import kernel
 from skmeta._utils.threads import for_each_block
-from skmeta.formats._collect import GrowingArray, Packed, WordFilter, cast
 from skmeta.formats._errors import (
     MAX_WIDTH,
     MAX_WORD_BYTES,
@@ -16,10 +16,12 @@ from skmeta.formats._errors import (
     damaged,
     truncated,
 )
+from skmeta.formats._floats import cast
 from skmeta.formats._native import check_finite, read_tensor
 from skmeta.formats._ngrams import MAX_NGRAM_LENGTH, Hashing, Ngrams
 from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import CHUNK_BYTES, Stream
+from skmeta.formats._words import Packed, WordFilter
 
 _MAGIC = struct.pack("<i", 793712314)
 _NEWEST_VERSION = 12

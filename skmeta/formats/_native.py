@@ -16,20 +16,15 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from skmeta._utils import strings
+from skmeta._utils.arrays import GrowingArray
 from skmeta._utils.files import MappedFile
-from skmeta.formats._collect import (
-    GrowingArray,
-    WordFilter,
-    admit_all,
-    cast,
-    first_non_finite,
-    is_utf8,
-    select_rows,
-)
 from skmeta.formats._errors import VectorFileError, check_shape, damaged, quote
+from skmeta.formats._floats import cast, first_non_finite
 from skmeta.formats._ngrams import Hashing, Ngrams
 from skmeta.formats._options import PieceRows, ReadOptions, TableArrays
+from skmeta.formats._select import select_rows
 from skmeta.formats._streams import Stream
+from skmeta.formats._words import WordFilter, admit_all, is_utf8
 
 VERSION = 2
 _MAX_HEADER_BYTES = 2**24

@@ -16,11 +16,12 @@ from skmeta._utils.files import PathLike, atomic_write, check_mapped_file, check
 from skmeta._utils.threads import imap_in_threads, row_blocks
 from skmeta._utils.validation import check_option
 from skmeta.formats._binary import encode_binary_rows
-from skmeta.formats._collect import Packed, cast, first_non_finite
 from skmeta.formats._errors import MAX_WIDTH, MAX_WORD_BYTES, counted, quote, warn
+from skmeta.formats._floats import cast, first_non_finite
 from skmeta.formats._native import write_native
 from skmeta.formats._options import TableArrays
 from skmeta.formats._text_writer import encode_text_rows
+from skmeta.formats._words import Packed
 
 WRITE_FORMATS = ("native", "word2vec-text", "word2vec-binary")
 _FORMAT_OF_SUFFIX = {

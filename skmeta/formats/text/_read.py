@@ -12,7 +12,7 @@ import numpy as np
 from skmeta._utils import strings
 from skmeta._utils.decoding import as_text, marked_codec
 from skmeta._utils.threads import imap_in_threads
-from skmeta.formats._collect import Packed, RowCollector, cast
+from skmeta.formats._collect import RowCollector
 from skmeta.formats._errors import (
     MAX_LINE_BYTES,
     MAX_WORD_BYTES,
@@ -22,8 +22,10 @@ from skmeta.formats._errors import (
     quote,
     unfinished,
 )
+from skmeta.formats._floats import cast
 from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._streams import Stream
+from skmeta.formats._words import Packed
 from skmeta.formats.text import _parser as parser
 from skmeta.formats.text._arrangement import NOT_FINITE, NUMBER
 from skmeta.formats.text._dialect import Dialect, count_values, detect_dialect
