@@ -165,7 +165,7 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
             self.n_features_in_, self._columns = 2, column_names(X)
         else:
             raise TypeError(
-                "encoder must be a transformer of texts, such as WordPooler(embedding), or None; "
+                "encoder must be a transformer of texts, such as TextVectorizer(), or None; "
                 f"got a {type(self.encoder).__name__}."
             )
         self.encoder_, self._width = encoder, u.shape[1]
@@ -184,7 +184,7 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
                 raise
             raise ValueError(
                 "PairFeaturizer got texts but has no encoder. Pass one, as in "
-                "PairFeaturizer(WordPooler(embedding))."
+                "PairFeaturizer(TextVectorizer())."
             ) from error
         width, odd = divmod(X.shape[1], 2)
         if odd:
@@ -212,7 +212,7 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         return np.hstack(blocks)
 
     def _nesting_advice(self, name: str) -> str:
-        return f"Pass a transformer as {name}, such as a WordPooler."
+        return f"Pass a transformer as {name}, such as a TextVectorizer."
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

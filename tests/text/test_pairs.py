@@ -44,7 +44,7 @@ def test_missing_texts_follow_the_encoder(embedding):
 @pytest.mark.parametrize(
     ("model", "X", "message"),
     [
-        (PairFeaturizer(), [("a", "b")], "has no encoder"),
+        (PairFeaturizer(), [("a", "b")], r"has no encoder.*TextVectorizer\(\)"),
         (PairFeaturizer(), [[1, 2, 3]], "odd"),
         (PairFeaturizer("vectors.vec"), [("a", "b")], r"WordPooler\(embedding\)"),
         (PairFeaturizer(features="sum"), [[1, 2]], "features must be one of"),
