@@ -25,6 +25,7 @@ MOVED = {
     for folder, modules in _SUBFOLDERS.items()
     for module in modules.split()
 }
+MOVED["skmeta.models._linear"] = "skmeta.linear._svm"
 
 
 class MovedModules:

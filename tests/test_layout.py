@@ -30,6 +30,7 @@ LAYERS = [
     "text.pooling",
     "text.neural",
     "mlp",
+    "linear",
     "models",
     "distill",
     "datasets",

@@ -12,9 +12,8 @@ from sklearn.utils import Tags
 
 from skmeta._utils.estimators import SharesDataMixin
 from skmeta.embedding import Embedding
+from skmeta.linear import CalibratedSVM, Features, read_weights
 from skmeta.models._explanation import Explanation, regroup
-from skmeta.models._labels import read_labels, read_weights
-from skmeta.models._linear import CalibratedSVM
 from skmeta.models._ngrams import CharacterTfidf, WordTfidf, split_words, word_spans
 from skmeta.models._vectorizer import TextVectorizer
 from skmeta.text import HoldsEmbedding, check_texts
@@ -139,13 +138,13 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
         self : object
             The fitted classifier.
         """
-        texts, labels = self._read(X), read_labels(y)
+        texts, labels = self._read(X), CalibratedSVM().read_targets(y)
         if len(texts) != len(labels.matrix):
             raise ValueError(f"Got {len(texts)} texts and {len(labels.matrix)} labels.")
         weights = read_weights(sample_weight, len(texts))
         if not (is_used := weights > 0).all():
             texts, weights = list(compress(texts, is_used)), weights[is_used]
-            labels = labels._replace(matrix=labels.matrix[is_used])
+            labels = labels[is_used]
         seen = labels.classes[labels.matrix.any(axis=0)].tolist()
         if len(seen) < (2 if labels.form == "single" else 1):
             raise ValueError(
@@ -167,11 +166,9 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
             random_state=self.random_state,
         )
         # The blocks stay apart: as one sparse matrix they would take several times the memory.
-        blocks = (part.fit_transform(texts) for _, part in parts)
-        # Copies of a text share a fold, or learning by heart would seem to pay.
-        first_of: dict[str, int] = {}
-        groups = np.array([first_of.setdefault(text, at) for at, text in enumerate(texts)])
-        linear._fit(blocks, labels, weights, groups)
+        strengths = zip(parts, (0.4, 0.6, 0.3), strict=True)
+        blocks = [Features(part.fit_transform(texts), usual) for (_, part), usual in strengths]
+        linear.fit_blocks(blocks, labels, weights)
         self.pipeline_ = Pipeline([("features", FeatureUnion(parts)), ("linear", linear)])
         return self
 
@@ -196,7 +193,7 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
         else:
             for product, words in zip(products, map(split_words, texts), strict=True):
                 product += sum(part._product(words, weights) for part, weights in ngrams)
-        return self._linear._logits(products)
+        return self._linear.outputs(products)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the calibrated probability of each class.
@@ -211,7 +208,7 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
         probabilities : ndarray of shape (n_texts, n_classes)
             In the order of ``classes_``. Rows add up to 1, except in multi-label work.
         """
-        return self._linear._probabilities(self.decision_function(X))
+        return self._linear.probabilities(self.decision_function(X))
 
     def predict(self, X: Any) -> Any:
         """Return the likeliest class or, in multi-label work, the labels above their thresholds.
@@ -228,7 +225,7 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
         labels : ndarray of shape (n_texts,) or (n_texts, n_classes), or list of lists
             In the form that ``fit`` was given.
         """
-        return self._linear._labels(self.decision_function(X))
+        return self._linear.labels(self.decision_function(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. In multi-label work, all of a text's labels must be right.
@@ -247,12 +244,7 @@ class TextClassifier(SharesDataMixin, ClassifierMixin, BaseEstimator, HoldsEmbed
         accuracy : float
             From 0 to 1.
         """
-        if self._linear._form != "lists":
-            return super().score(X, y, sample_weight)
-        labels = read_labels(y)
-        pairs = zip(self.predict(X), labels.matrix, strict=True)
-        is_right = [set(given) == set(labels.classes[row]) for given, row in pairs]
-        return float(np.average(is_right, weights=sample_weight))
+        return self._linear.score_labels(self.decision_function(X), y, sample_weight)
 
     def explain(self, text: str, label: Any = None) -> Explanation:
         """Return each word's share of a label's score. A notebook shows it as coloured text.

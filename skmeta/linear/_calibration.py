@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax
+from scipy.special import expit, log_softmax, softmax
 
 # Slopes are drawn towards a usual one and offsets towards 0, in case the rows are few.
 _USUAL_SLOPE, _SLOPE_PULL, _OFFSET_PULL, _CLASS_PULL = 3.0, 2.0, 0.5, 8.0
@@ -16,6 +16,8 @@ class Calibration(NamedTuple):
     slope: np.ndarray
     offset: np.ndarray
     loss: float
+    #: The derivative of the loss by each score.
+    errors: np.ndarray
 
 
 def _soften(is_positive: np.ndarray, n_outcomes: int) -> np.ndarray:
@@ -38,7 +40,9 @@ def fit_softmax(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarray
 
     bounds = [(-5, 5)] + [(None, None)] * scores.shape[1]
     best = minimize(loss, 0 * pulls, jac=True, bounds=bounds, options={"ftol": 1e-6})
-    return Calibration(_USUAL_SLOPE * np.exp(best.x[:1]), best.x[1:], best.fun)
+    slope, offset = _USUAL_SLOPE * np.exp(best.x[:1]), best.x[1:]
+    errors = softmax(slope * scores + offset, axis=1) - targets
+    return Calibration(slope, offset, best.fun, weights[:, None] * errors * slope)
 
 
 def fit_sigmoids(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarray) -> Calibration:
@@ -59,7 +63,8 @@ def fit_sigmoids(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarra
     slope, offset = _USUAL_SLOPE * np.exp(values[:, 0]), values[:, 1]
     logits = slope * scores + offset
     losses = weights @ (np.logaddexp(0, logits) - targets * logits)
-    return Calibration(slope, offset, losses.sum() + (values**2 @ pulls).sum() / 2)
+    errors = weights[:, None] * (expit(logits) - targets) * slope
+    return Calibration(slope, offset, losses.sum() + (values**2 @ pulls).sum() / 2, errors)
 
 
 def tune_thresholds(
@@ -75,7 +80,7 @@ def tune_thresholds(
         own = np.where(truth, label_weight, 1) * weights
         order = np.argsort(-column)
         hits = np.cumsum((own * truth)[order])
-        best = (2 * hits / (np.cumsum(own[order]) + own @ truth)).max(initial=0)
+        best = (2 * hits / np.maximum(np.cumsum(own[order]) + own @ truth, 1e-30)).max(initial=0)
         # As if one more example had been seen, and found without fail.
         thresholds.append((best * truth.sum() + 1) / (truth.sum() + 1) / 2)
     return np.array(thresholds)

@@ -1,0 +1,257 @@
+"""The solver for many rows: dual coordinate descent (Hsieh et al. 2008), one output at a time.
+
+liblinear would need the dense blocks as a sparse copy, at several times their size, and cannot
+start from an earlier solution.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from skmeta._utils.compiled import kernel
+from skmeta._utils.threads import imap_in_threads, row_blocks
+from skmeta.linear._problem import FINE, MAX_STEPS, NEVER_HELD, ROUGH, UNUSED, Problem
+
+# What the kernel does with its rows. It is one function, since that compiles soonest.
+_ADD, _SCORE, _REGRESS, _SEPARATE = range(4)
+_ADJOINT_SWEEPS = 4
+_CELLS_PER_TASK = 100_000
+
+
+class _Rows(NamedTuple):
+    """Any blocks, in one set of types. A machine's weights are dense, sparse, and the intercept."""
+
+    dense: np.ndarray
+    #: Where each dense block starts, and where in each row it has only zeros left.
+    starts: np.ndarray
+    stops: np.ndarray
+    values: np.ndarray
+    columns: np.ndarray
+    #: Where each row's values start, block after block.
+    bounds: np.ndarray
+
+
+def _join(dense: list[np.ndarray], matrices: list[Any], n_rows: int) -> _Rows:
+    starts = np.cumsum([0, *(block.shape[1] for block in dense)])
+    stops = np.empty((n_rows, len(dense)), np.uint32)
+    for at, block in enumerate(dense):
+        for rows in row_blocks(n_rows, 10_000):
+            stops[rows, at] = starts[at + 1] - (block[rows, ::-1] != 0).argmax(axis=1)
+    joined = dense[0] if len(dense) == 1 else np.hstack([np.empty((n_rows, 0), np.float32), *dense])
+    stacked = sparse.hstack(matrices or [sparse.csr_matrix((n_rows, 0))], "csr", np.float32)
+    lengths = np.transpose([np.diff(matrix.indptr) for matrix in matrices])
+    return _Rows(
+        np.require(joined, np.float32, "CW"),
+        starts.astype(np.uint32),
+        stops,
+        stacked.data,
+        stacked.indices.astype(np.int32, copy=False).view(np.uint32),
+        np.append(0, np.cumsum(lengths)).astype(np.uint64),
+    )
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _visit(
+    task: int,
+    order: np.ndarray,
+    n_active: int,
+    n_sweeps: int,
+    tolerance: float,
+    data: _Rows,
+    strengths: np.ndarray,
+    ridges: np.ndarray,
+    curvatures: np.ndarray,
+    goals: np.ndarray,
+    duals: np.ndarray,
+    scores: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Add some rows to a machine's weights by their duals, score them, or optimise their duals.
+
+    Sweeps leave out all but the first ``n_active`` rows, and then those beyond the margin, until
+    the others have settled. The last sweep is over all.
+    """
+    dense, starts, stops, values, columns, bounds = data
+    width, n_dense = np.uint64(dense.shape[1]), stops.shape[1]
+    n_sparse, random = len(strengths) - n_dense, 1
+    for _ in range(n_sweeps):
+        is_whole, squares, n_moved, n_kept = n_active == len(order), 0.0, 0, 0
+        for position in range(n_active):
+            row = order[position]
+            step = duals[row]
+            if task != _ADD:
+                score = weights[-1]
+                for block in range(n_dense):
+                    for at in range(np.uint64(starts[block]), np.uint64(stops[row, block])):
+                        score += dense[row, at] * weights[at]
+                for at in range(bounds[row * n_sparse], bounds[(row + 1) * n_sparse]):
+                    score += values[at] * weights[width + columns[at]]
+                scores[row] = score
+                if task == _SCORE:
+                    continue
+                dual = duals[row] - (score - goals[row] + ridges[row] * step) / curvatures[row]
+                if task == _SEPARATE and dual * goals[row] <= 0:
+                    dual = np.float32(0)
+                else:
+                    # The rows that stay active move to the front, and are shuffled on the way.
+                    random = (random * 48271) % 2147483647
+                    other = (random * (n_kept + 1)) >> 31
+                    order[position] = order[n_kept]
+                    order[n_kept] = order[other]
+                    order[other] = row
+                    n_kept += 1
+                step, duals[row] = dual - step, dual
+            if step != 0:
+                squares += (step * curvatures[row]) * (step * curvatures[row])
+                n_moved += 1
+                weights[-1] += step
+                for block in range(n_dense):
+                    scaled = step * strengths[block]
+                    for at in range(np.uint64(starts[block]), np.uint64(stops[row, block])):
+                        weights[at] += scaled * dense[row, at]
+                for block in range(n_sparse):
+                    scaled, first = step * strengths[n_dense + block], row * n_sparse + block
+                    for at in range(bounds[first], bounds[first + 1]):
+                        weights[width + columns[at]] += scaled * values[at]
+        n_active = n_kept
+        if squares <= tolerance * tolerance * n_moved:
+            if is_whole:
+                break
+            n_active = len(order)
+
+
+class _Machine:
+    """One output's weights, with the duals and the last score of each row."""
+
+    def __init__(self, solver: "DescentSolver", goals: np.ndarray) -> None:
+        self.solver, self.goals = solver, goals
+        self.duals, self.scores = np.zeros((2, len(goals)), np.float32)
+        self.weights = np.zeros(solver.edges[-1] + 1, np.float32)
+
+    def visit(
+        self, task: int, rows: np.ndarray, n_active: int, n_sweeps: int = 1, tolerance: float = 0.0
+    ) -> None:
+        state = self.goals, self.duals, self.scores, self.weights
+        _visit(task, rows, n_active, n_sweeps, tolerance, *self.solver.settings, *state)
+
+    def add(self, rows: np.ndarray, duals: np.ndarray) -> "_Machine":
+        self.duals[rows] = duals
+        self.visit(_ADD, rows, len(rows))
+        return self
+
+    def score(self, rows: np.ndarray) -> np.ndarray:
+        self.visit(_SCORE, rows, len(rows))
+        return self.scores[rows]
+
+    def optimise(self, rows: np.ndarray, tolerance: float) -> None:
+        """Fit on some rows, beginning with those that are in use."""
+        task = _SEPARATE if self.solver.problem.is_hinge else _REGRESS
+        is_used = self.duals[rows] != 0
+        order = np.concatenate([rows[is_used], rows[~is_used]])
+        self.visit(task, order, int(is_used.sum()) or len(rows), MAX_STEPS, tolerance)
+
+
+class DescentSolver:
+    """Every solution is kept, as its few duals that are not 0, for the next to start from.
+
+    Outputs and folds are solved apart, so the number of threads changes nothing.
+    """
+
+    def __init__(
+        self, problem: Problem, seed: int, n_jobs: int | None, report: Callable[[int], object]
+    ) -> None:
+        self.problem, self.n_jobs, self.report = problem, n_jobs, report
+        n_rows, matrices = len(problem.costs), problem.matrices
+        is_sparse = np.array([sparse.issparse(matrix) for matrix in matrices])
+        self.block_order = np.argsort(is_sparse, kind="stable")
+        ordered, n_dense = [matrices[at] for at in self.block_order], np.sum(~is_sparse)
+        self.data = _join(ordered[:n_dense], ordered[n_dense:], n_rows)
+        self.edges = np.cumsum([0, *(matrix.shape[1] for matrix in ordered)])
+        self.squares = np.column_stack([row_norms(matrix, squared=True) for matrix in matrices])
+        self.ridges = (0.5 / np.maximum(problem.costs, 1e-30)).astype(np.float32)
+        self.shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(problem.costs))
+        self.solutions: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
+
+    def _prepare(self, strengths: np.ndarray) -> None:
+        self.strengths = strengths
+        curvatures = (self.squares @ strengths + 1 + self.ridges).astype(np.float32)
+        in_order = strengths[self.block_order].astype(np.float32)
+        self.settings = self.data, in_order, self.ridges, curvatures
+
+    def _each(self, function: Callable[..., Any], cases: list[tuple[int, ...]]) -> Iterator[Any]:
+        """Yield ``function(*case)`` for each case, from threads."""
+        tasks = row_blocks(len(cases), 1 + _CELLS_PER_TASK // len(self.ridges) // 8)
+        for results in imap_in_threads(
+            lambda task: [function(*case) for case in cases[task]], tasks, self.n_jobs
+        ):
+            self.report(len(results))
+            yield from results
+
+    def _solve(self, output: int, fold: int, rows: np.ndarray, tolerance: float) -> _Machine:
+        machine = _Machine(self, self.problem.goals(output))
+        if start := self.solutions.get((output, max(fold, 0))):
+            machine.add(*start)
+        machine.optimise(rows, tolerance)
+        return machine
+
+    def held_out_scores(
+        self, strengths: np.ndarray, folds: np.ndarray, outputs: np.ndarray
+    ) -> np.ndarray:
+        """Return the scores of each row with a fold, from a fit without that fold.
+
+        From one call to the next, rows may come into use, but must keep their folds.
+        """
+        self._prepare(strengths)
+        self.folds, self.outputs = folds, outputs.tolist()
+        self.held = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+        self.cases = [(at, fold) for at in range(len(outputs)) for fold in range(len(self.held))]
+        used = self.shuffled[folds[self.shuffled] != UNUSED]
+        fitted = [used[folds[used] != fold] for fold in range(len(self.held))]
+
+        def score(at: int, fold: int) -> np.ndarray:
+            machine = self._solve(self.outputs[at], fold, fitted[fold], ROUGH)
+            support = fitted[fold][machine.duals[fitted[fold]] != 0]
+            self.solutions[self.outputs[at], fold] = support, machine.duals[support]
+            return machine.score(self.held[fold])
+
+        self.places = [folds[folds >= 0] == fold for fold in range(len(self.held))]
+        scores = np.empty((len(outputs), np.count_nonzero(folds >= 0)), np.float32)
+        for (at, fold), part in zip(self.cases, self._each(score, self.cases), strict=True):
+            scores[at, self.places[fold]] = part
+        return np.ascontiguousarray(scores.T)
+
+    def gradient(self, errors: np.ndarray) -> np.ndarray:
+        """Turn derivatives by the last held-out scores into those by the strengths' logarithms."""
+        zeros, least = np.zeros(len(self.ridges), np.float32), 1e-3 * np.abs(errors).max()
+
+        def multiply(at: int, fold: int) -> np.ndarray:
+            support, duals = self.solutions[self.outputs[at], fold]
+            own = errors[self.places[fold], at]
+            matters = np.abs(own) > least
+            adjoint = _Machine(self, zeros).add(self.held[fold][matters], own[matters])
+            adjoint.visit(_REGRESS, support.copy(), len(support), _ADJOINT_SWEEPS)
+            products = adjoint.weights * _Machine(self, zeros).add(support, duals).weights
+            return np.array([products[start:stop].sum() for start, stop in pairwise(self.edges)])
+
+        products = sum(self._each(multiply, self.cases), np.zeros(len(self.strengths)))
+        return products[np.argsort(self.block_order)] / np.maximum(self.strengths, 1e-30)
+
+    def fit(self, strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weights, a row for each feature, and the intercepts."""
+        self._prepare(strengths)
+        spans = [np.arange(*self.edges[at : at + 2]) for at in np.argsort(self.block_order)]
+        features, n_outputs = np.concatenate([*spans, [-1]]), self.problem.targets.shape[1]
+
+        def solve(output: int) -> np.ndarray:
+            return self._solve(output, NEVER_HELD, self.shuffled, FINE).weights[features]
+
+        weights = np.empty((len(features), n_outputs), np.float32)
+        solved = self._each(solve, [(output,) for output in range(n_outputs)])
+        # Sixteen columns fill a line of the processor's cache.
+        for outputs in row_blocks(n_outputs, 16):
+            weights[:, outputs] = np.transpose([next(solved) for _ in weights[0, outputs]])
+        return weights[:-1], weights[-1].copy()

@@ -1,0 +1,81 @@
+"""The solver for a few rows, which needs no compiler."""
+
+import numpy as np
+from sklearn.utils.extmath import safe_sparse_dot
+
+from skmeta.linear._problem import FINE, MAX_STEPS, ROUGH, UNUSED, Problem
+
+
+class GramSolver:
+    """ADMM on the dual problem, in NumPy. All outputs and folds share one inverse.
+
+    Its arrays are indexed by row, fold and output.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.grams = np.empty((len(problem.matrices), *2 * problem.costs.shape), np.float32)
+        for gram, matrix in zip(self.grams, problem.matrices, strict=True):
+            gram[:] = safe_sparse_dot(matrix, matrix.T, dense_output=True)
+        self.strengths = self.duals = self.scores = np.empty(0)
+
+    def _prepare(self, strengths: np.ndarray) -> None:
+        if not np.array_equal(strengths, self.strengths):
+            self.strengths = strengths
+            self.gram = 1 + np.tensordot(strengths.astype(np.float32), self.grams, 1)
+            costs = self.problem.costs
+            self.step = float(strengths.sum() + 0.5 / np.median(costs[costs > 0]))
+            inverse = np.linalg.inv(self.gram + self.step * np.eye(len(self.gram)))
+            self.smoother = (self.step * inverse).astype(np.float32)
+
+    def _solve(
+        self, goals: np.ndarray, costs: np.ndarray, is_hinge: bool, tolerance: float, start: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the duals, of which those that are out of use are exactly 0, and the scores."""
+        shrinkage, pull = (costs / (costs + 0.5 / self.step)).astype(np.float32), goals / self.step
+        state = start + np.zeros(np.broadcast_shapes(goals.shape, costs.shape), np.float32)
+        for _ in range(MAX_STEPS):
+            feasible = shrinkage * (state + pull)
+            if is_hinge:
+                feasible *= feasible * goals > 0
+            reflected = 2 * feasible - state
+            duals = np.tensordot(self.smoother, reflected, 1)
+            gap = duals - feasible
+            if self.step * np.abs(gap).max() <= tolerance:
+                break
+            state += 1.7 * gap
+        self.in_use = feasible != 0
+        return duals, self.step * (reflected - duals)
+
+    def held_out_scores(
+        self, strengths: np.ndarray, folds: np.ndarray, outputs: np.ndarray
+    ) -> np.ndarray:
+        """Return the scores of each row with a fold, from a fit without that fold."""
+        self._prepare(strengths)
+        is_fitted = (folds[:, None] != np.arange(folds.max() + 1)) & (folds != UNUSED)[:, None]
+        costs = (self.problem.costs[:, None] * is_fitted)[:, :, None]
+        is_warm = self.duals.shape == (*is_fitted.shape, len(outputs))
+        start = self.duals - self.scores / self.step if is_warm else 0
+        goals, self.held = self.problem.goals(outputs)[:, None], (folds >= 0, folds[folds >= 0])
+        self.duals, self.scores = self._solve(goals, costs, self.problem.is_hinge, ROUGH, start)
+        self.costs_in_use = costs * self.in_use
+        return self.scores[self.held]
+
+    def gradient(self, errors: np.ndarray) -> np.ndarray:
+        """Turn derivatives by the last held-out scores into those by the strengths' logarithms."""
+        adjoint = np.zeros_like(self.duals)
+        adjoint[self.held] = errors
+        goals = -np.tensordot(self.gram, adjoint, 1)
+        tolerance = ROUGH * np.abs(errors).max() / 4
+        adjoint += self._solve(goals, self.costs_in_use, False, tolerance, 0)[0]
+        products = np.tensordot(adjoint, self.duals, [(1, 2), (1, 2)])
+        return self.strengths * np.tensordot(self.grams, products, 2)
+
+    def fit(self, strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weights, a row for each feature, and the intercepts."""
+        self._prepare(strengths)
+        problem = self.problem
+        goals, costs = problem.goals(slice(None)), problem.costs[:, None]
+        duals = self._solve(goals, costs, problem.is_hinge, FINE, 0)[0]
+        pairs = zip(strengths.tolist(), problem.matrices, strict=True)
+        return np.vstack([matrix.T @ (s * duals) for s, matrix in pairs]), duals.sum(axis=0)
