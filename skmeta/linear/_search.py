@@ -103,7 +103,7 @@ class _Search:
         if is_useless.any() and not is_useless.all():
             fewer = self.scaled(strengths * (~is_useless @ self.columns))
             other_scores = solver.held_out_scores(fewer, folds, outputs)
-            if judge(other_scores, outputs)[0] <= loss + _RENT:
+            if judge(other_scores, outputs)[0] <= loss + is_useless.sum():
                 return fewer, other_scores
         return strengths, scores
 
