@@ -20,14 +20,16 @@ from skmeta._utils.arrays import GrowingArray
 from skmeta._utils.files import MappedFile
 from skmeta.formats._errors import VectorFileError, check_shape, damaged, quote
 from skmeta.formats._floats import cast, first_non_finite
+from skmeta.formats._levels import N_LEVELS, find_levels, pack_rows, unpack_rows
 from skmeta.formats._ngrams import Hashing, Ngrams
 from skmeta.formats._options import PieceRows, ReadOptions, TableArrays
 from skmeta.formats._select import select_rows
 from skmeta.formats._streams import Stream
 from skmeta.formats._words import WordFilter, admit_all, is_utf8
 
-VERSION = 2
+VERSION = 3
 _MAX_HEADER_BYTES = 2**24
+_WRONG_DIGEST = "its contents do not match their digest"
 _TYPES = {
     **{"U8": "u1", "I8": "i1", "I32": "<i4", "I64": "<i8"},
     **{"F16": "<f2", "F32": "<f4", "F64": "<f8"},
@@ -38,7 +40,8 @@ _TENSORS = {
     "word_offsets": (("I64",), 1),
     "word_index": (("I32",), 1),
     "word_bytes": (("U8",), 1),
-    "vectors": ((*_FLOATS, "I8"), 2),
+    "vectors": ((*_FLOATS, "I8", "U8"), 2),
+    "levels": (("I8",), 1),
     "ngram_vectors": (_FLOATS, 2),
     "scales": (("F32",), 1),
     "piece_rows": (("I32",), 1),
@@ -101,7 +104,7 @@ def compute_digest(table: TableArrays) -> str:
 def _make_header(table: TableArrays, arrays: dict[str, np.ndarray], digest: str) -> bytes:
     metadata = {
         "format": "skmeta",
-        "version": "2" if _needs_version_2(table) else "1",
+        "version": "3" if "levels" in arrays else "2" if _needs_version_2(table) else "1",
         "frequency_ordered": json.dumps(bool(table.frequency_ordered)),
         "digest": digest,
     }
@@ -129,13 +132,22 @@ def write_native(file: BinaryIO, table: TableArrays, blocks: Iterable[np.ndarray
     """Write a table whose words' vectors come in ``blocks``, of the type and width of its own."""
     # Safetensors allows no gaps, so the words are padded to align the vectors.
     n_bytes = table.offsets.nbytes + table.slots.nbytes + table.buffer.nbytes
+    levels = find_levels(table.vectors)
+    packed = (
+        {} if levels is None else {"vectors": pack_rows(table.vectors, levels), "levels": levels}
+    )
     arrays = {
         "word_offsets": table.offsets,
         "word_index": table.slots,
         "word_bytes": np.pad(table.buffer, (0, -n_bytes % 64)),
         "vectors": table.vectors,
+        **packed,
         **_later_tensors(table),
     }
+    if packed:
+        file.write(_make_header(table, arrays, compute_digest(table)))
+        file.writelines(_stored_bytes(array).data for array in arrays.values())
+        return
     file.write(_make_header(table, arrays, "0" * 64))
     digest = _start_digest(table)
     for name, array in arrays.items():
@@ -177,7 +189,7 @@ def _read_header(stream: Stream) -> tuple[dict[str, Any], dict[str, Any]]:
             "For a model's token table, pass the model's folder instead."
         )
     version = metadata.get("version")
-    if version not in ("1", "2"):
+    if version not in ("1", "2", "3"):
         if not re.fullmatch("[1-9][0-9]{0,8}", str(version)):
             raise damaged(name, "its format version is missing or no number")
         raise VectorFileError(
@@ -190,10 +202,11 @@ def _read_header(stream: Stream) -> tuple[dict[str, Any], dict[str, Any]]:
 def _check_layout(
     name: str, header: dict[str, Any], metadata: dict[str, Any]
 ) -> dict[str, _Tensor]:
-    is_new = metadata["version"] != "1"
+    is_new, is_packed = metadata["version"] != "1", metadata["version"] == "3"
     has_ngrams = "ngrams" in metadata
     has_scales, has_pieces = is_new and "scales" in header, is_new and "tokenizer" in header
-    expected = list(compress(_TENSORS, [1, 1, 1, 1, has_ngrams, has_scales, *[has_pieces] * 2]))
+    optional = [is_packed, has_ngrams, has_scales, has_pieces, has_pieces]
+    expected = list(compress(_TENSORS, [True] * 4 + optional))
     if set(header) != set(expected):
         raise damaged(name, f"it should hold exactly the tensors {expected}")
     tensors, position = {}, 0
@@ -213,6 +226,10 @@ def _check_layout(
             raise damaged(name, f"the tensor {key!r} is not where it belongs")
         position += tensor.nbytes
     stored, (n_rows, width) = tensors["vectors"]
+    if (stored == np.uint8) != is_packed or (is_packed and tensors["levels"].shape != (N_LEVELS,)):
+        raise damaged(name, "its levels do not match its vectors")
+    if is_packed:
+        stored, width = np.dtype(np.int8), 2 * width
     check_shape(name, n_rows, width)
     n_words = tensors["word_offsets"].shape[0] - 1
     if not (0 <= n_words <= n_rows if has_pieces else n_words == n_rows):
@@ -244,6 +261,14 @@ def _check_words(name: str, buffer: np.ndarray, offsets: np.ndarray, slots: np.n
         raise damaged(name, "its words are not UTF-8")
 
 
+def _check_index(name: str, buffer: np.ndarray, offsets: np.ndarray, slots: np.ndarray) -> None:
+    """Check that the index, which the digest leaves out, finds every word."""
+    words = strings.read_only(buffer), strings.read_only(offsets)
+    rows = strings.find_rows(*words, strings.read_only(slots), *words)
+    if not np.array_equal(rows, np.arange(len(rows))):
+        raise damaged(name, "its index does not match its words")
+
+
 def _parse_settings(name: str, metadata: dict[str, Any]) -> tuple[Hashing | None, bool, str]:
     digest, ordered = metadata.get("digest"), metadata.get("frequency_ordered")
     if ordered not in ("true", "false") or not re.fullmatch("[0-9a-f]{64}", str(digest)):
@@ -262,13 +287,19 @@ def read_tensor(
     dtype: Any,
     what: str,
     kept: np.ndarray | None = None,
+    digest: Any = None,
 ) -> np.ndarray:
-    """Read an array of the type ``stored``, or only its sorted rows ``kept``, as ``dtype``."""
+    """Read an array of the type ``stored``, or only its sorted rows ``kept``, as ``dtype``.
+
+    A ``digest`` is given all of the stored bytes.
+    """
     array = GrowingArray(shape[1:], dtype)
     start = 0
     for block in stream.read_rows(shape[0], math.prod(shape[1:]), stored, what):
         if stream.size is not None:  # which read_rows has checked
             array.reserve(shape[0] if kept is None else len(kept))
+        if digest is not None:
+            digest.update(block.data)
         stop = start + len(block)
         if kept is not None:
             block = block[kept[slice(*np.searchsorted(kept, [start, stop]))] - start]
@@ -308,6 +339,8 @@ def _assemble(name: str, arrays: dict[str, np.ndarray], metadata: dict[str, Any]
     hashing, ordered, digest = _parse_settings(name, metadata)
     offsets, slots, buffer, vectors, *_ = arrays.values()
     _check_words(name, buffer, offsets, slots)
+    if "levels" in arrays:
+        vectors = unpack_rows(vectors, arrays["levels"])
     pieces = None
     if "tokenizer" in arrays:
         rows = arrays["piece_rows"]
@@ -326,54 +359,66 @@ def _assemble(name: str, arrays: dict[str, np.ndarray], metadata: dict[str, Any]
     )
 
 
+def _read_whole(
+    stream: Stream, tensors: dict[str, _Tensor], metadata: dict[str, Any]
+) -> TableArrays:
+    """Read a table whose pieces may need any row, so that words can only be selected after."""
+    arrays = {
+        key: read_tensor(stream, shape, stored, stored.name, f"its {key}")
+        for key, (stored, shape) in tensors.items()
+    }
+    table = _assemble(stream.name, arrays, metadata)
+    _check_index(stream.name, *table[:3])
+    if compute_digest(table) != table.digest:
+        raise damaged(stream.name, _WRONG_DIGEST)
+    check_finite(stream.name, table)
+    return table
+
+
+def _read_selected(
+    stream: Stream, tensors: dict[str, _Tensor], metadata: dict[str, Any], options: ReadOptions
+) -> TableArrays:
+    """Read a table of version 1, holding only the rows that the options keep."""
+    name = stream.name
+    arrays = {
+        key: read_tensor(stream, shape, stored, stored.name, "its words")
+        if key.startswith("word_")
+        else np.empty((0, shape[1]), stored)
+        for key, (stored, shape) in tensors.items()
+    }
+    outline = _assemble(name, arrays, metadata)
+    _check_index(name, *outline[:3])
+    digest, (stored, shape) = _start_digest(outline), tensors["vectors"]
+    dtype = options.dtype_or(stored)
+    if options.selects_words:
+        words = WordFilter(name, options)
+        kept = admit_all(words, (outline.buffer, outline.offsets))
+        table = words.finish(read_tensor(stream, shape, stored, dtype, "its vectors", kept, digest))
+    else:
+        vectors = read_tensor(stream, shape, stored, dtype, "its vectors", None, digest)
+        table = TableArrays(
+            *outline[:3], vectors, digest=outline.digest if dtype == stored else None
+        )
+    if outline.ngrams:
+        shape = tensors["ngram_vectors"].shape
+        buckets = read_tensor(stream, shape, stored, dtype, "its n-grams", None, digest)
+        table = table._replace(ngrams=outline.ngrams._replace(table=buckets))
+    check_finite(name, table)
+    if digest.hexdigest() != outline.digest:
+        raise damaged(name, _WRONG_DIGEST)
+    return table._replace(frequency_ordered=outline.frequency_ordered)
+
+
 def read_native(stream: Stream, options: ReadOptions) -> TableArrays:
-    """Read a native file, or map it into memory."""
+    """Read a native file and check all of it, or map it into memory."""
     name = stream.name
     header, metadata = _read_header(stream)
-    hashing, ordered, digest = _parse_settings(name, metadata)
+    _parse_settings(name, metadata)
     tensors = _check_layout(name, header, metadata)
     stream.require(sum(tensor.nbytes for tensor in tensors.values()), "its words and vectors")
     if options.mmap:
         arrays = dict(zip(tensors, _map_tensors(stream, tensors), strict=True))
         return select_rows(name, _assemble(name, arrays, metadata), options)
-    if metadata["version"] != "1":
-        # Pieces may need any row, so these tables are read whole, and words are selected after.
-        arrays = {
-            key: read_tensor(stream, shape, stored, stored.name, f"its {key}")
-            for key, (stored, shape) in tensors.items()
-        }
-        table = _assemble(name, arrays, metadata)
-        if compute_digest(table) != digest:
-            raise damaged(name, "its contents do not match their digest")
-        check_finite(name, table)
-        return select_rows(name, table, options)
-
-    offsets, slots, buffer = (
-        read_tensor(stream, shape, stored, stored.name, "its words")
-        for stored, shape in list(tensors.values())[:3]
-    )
-    _check_words(name, buffer, offsets, slots)
-    buffer = buffer[: offsets[-1]]
-    stored, shape = tensors["vectors"]
-    dtype = options.dtype_or(stored)
-    if options.selects_words:
-        words = WordFilter(name, options)
-        kept = admit_all(words, (buffer, offsets))
-        if len(kept) and not hashing:
-            shape = (int(kept[-1]) + 1, shape[1])
-        table = words.finish(read_tensor(stream, shape, stored, dtype, "its vectors", kept))
-    else:
-        packed = strings.read_only(buffer), strings.read_only(offsets)
-        rows = strings.find_rows(*packed, strings.read_only(slots), *packed)
-        if not np.array_equal(rows, np.arange(len(rows))):
-            raise damaged(name, "its index does not match its words")
-        vectors = read_tensor(stream, shape, stored, dtype, "its vectors")
-        table = TableArrays(
-            buffer, offsets, slots, vectors, digest=digest if dtype == stored else None
-        )
-    if hashing:
-        shape = tensors["ngram_vectors"].shape
-        ngrams = Ngrams(read_tensor(stream, shape, stored, dtype, "its n-grams"), hashing)
-        table = table._replace(ngrams=ngrams)
-    check_finite(name, table)
-    return table._replace(frequency_ordered=ordered)
+    if metadata["version"] == "1":
+        return _read_selected(stream, tensors, metadata, options)
+    return select_rows(name, _read_whole(stream, tensors, metadata), options)

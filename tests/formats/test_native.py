@@ -10,7 +10,7 @@ from skmeta import Embedding
 from skmeta.embedding import wrap_table
 from skmeta.embedding._io import read_embedding
 from skmeta.embedding._subwords import Subwords
-from skmeta.formats import VectorFileError
+from skmeta.formats import ReadOptions, VectorFileError, read_table, write_table
 
 # Written by the first release. Never write it again: every later version must open it.
 VERSION_1 = Path(__file__).parent / "data" / "version-1.safetensors"
@@ -92,7 +92,7 @@ def test_options_give_another_digest(mmap, options, words, rows):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (edited({"__metadata__": {"version": "3"}}), "version 3 .*Upgrade"),
+        (edited({"__metadata__": {"version": "4"}}), "version 4 .*Upgrade"),
         (edited({"__metadata__": {"format": "pt"}}), "model's folder"),
         (edited({"__metadata__": {"digest": 1}}), "metadata"),
         (edited({"__metadata__": {"ngrams": '{"scheme": "x"}'}}), "n-gram settings"),
@@ -134,3 +134,55 @@ def test_values_too_large_for_the_type_asked(read, mmap):
 def test_only_a_plain_native_file_is_mapped(read, content):
     with pytest.raises(VectorFileError, match="mmap=True needs"):
         read(content, mmap=True)
+
+
+def int8_file(path, codes):
+    words = [f"w{row}" for row in range(len(codes))]
+    floats = path.with_name("floats.safetensors")
+    Embedding(words, codes).save(floats)
+    scales = np.linspace(1, 2, len(codes), dtype=np.float32)
+    table = read_table(floats, ReadOptions())._replace(vectors=codes, scales=scales)
+    write_table(path, table, [codes])
+    return codes * scales[:, None]
+
+
+@pytest.mark.parametrize("levels", [[-127, 0, 127], range(-120, 127, 16), range(17)])
+def test_rows_of_few_values_take_half_the_room(tmp_path, mmap, levels):
+    path = tmp_path / "a.safetensors"
+    codes = np.random.default_rng(0).choice(np.int8(levels), (1024, 1024))
+    vectors = int8_file(path, codes)
+    assert (path.stat().st_size < 0.6 * codes.size) == (len(levels) <= 16)
+    loaded = read_embedding(path, mmap=mmap)
+    assert loaded.dtype == np.int8
+    np.testing.assert_array_equal(loaded.vectors, vectors)
+    loaded.save(tmp_path / "again.safetensors")
+    assert (tmp_path / "again.safetensors").read_bytes() == path.read_bytes()
+
+
+def test_packed_rows_are_laid_out_as_documented(tmp_path):
+    codes = np.tile(np.int8([5, -3, -3, 9]), (1024, 256))
+    int8_file(tmp_path / "a.safetensors", codes)
+    tensors = safetensors.numpy.load_file(tmp_path / "a.safetensors")
+    assert tensors["levels"].tolist() == [-3, 5] + [9] * 14
+    assert tensors["vectors"][0, :2].tolist() == [0x01, 0x20]
+
+
+@pytest.mark.parametrize(("version", "options"), [(1, {}), (1, {"max_words": 1}), (2, {}), (3, {})])
+def test_no_flipped_bit_is_served(tmp_path, monkeypatch, version, options):
+    path = tmp_path / "a.safetensors"
+    if version == 1:
+        path.write_bytes(VERSION_1.read_bytes())
+    else:
+        monkeypatch.setattr("skmeta.formats._levels._MIN_VALUES", 1 if version == 3 else 100)
+        int8_file(path, np.arange(16, dtype=np.int8).reshape(4, 4))
+    content, good = path.read_bytes(), read_embedding(path, **options)
+    assert f'"version":"{version}"'.encode() in content
+    for at in range(len(content)):
+        path.write_bytes(content[:at] + bytes([content[at] ^ 1 << at % 3]) + content[at + 1 :])
+        try:
+            loaded = read_embedding(path, format="native", **options)
+        except VectorFileError:
+            continue
+        # Only padding may change unnoticed.
+        assert (loaded.words, loaded.frequency_ordered) == (good.words, good.frequency_ordered)
+        np.testing.assert_array_equal(loaded.lookup(good.words), good.vectors)
