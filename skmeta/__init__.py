@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from skmeta._aliases import MovedModules
+from skmeta._utils import locks as _locks
 
 __version__ = "0.2.0"
 
@@ -19,7 +20,8 @@ __all__ = sorted(_MODULE_OF)
 
 def __getattr__(name: str) -> object:
     if name in _MODULE_OF:
-        return getattr(importlib.import_module(_MODULE_OF[name]), name)
+        with _locks.postponing_forks():
+            return getattr(importlib.import_module(_MODULE_OF[name]), name)
     raise AttributeError(f"module 'skmeta' has no attribute {name!r}")
 
 

@@ -1,12 +1,21 @@
 """A file that is replaced is read again, also if it keeps its size and time, as after `cp -p`."""
 
 import gc
+import mmap
 import os
 import weakref
 
 import pytest
 
-from skmeta import Embedding, MetaEmbedding, SIFPooler, Source, load_embedding, make_meta_pipeline
+from skmeta import (
+    Embedding,
+    MetaEmbedding,
+    SIFPooler,
+    Source,
+    WordPooler,
+    load_embedding,
+    make_meta_pipeline,
+)
 from skmeta.formats._streams import Stream
 from skmeta.meta import Retrofitter
 
@@ -50,13 +59,26 @@ def test_a_file_that_is_overwritten_while_it_is_read(tmp_path, monkeypatch):
         load_embedding(path)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="a mapped file cannot be replaced")
-@pytest.mark.parametrize(("n_names", "most_kept"), [(1, 1), (70, 64)])
-def test_the_cache_keeps_few_mapped_files_and_none_that_is_replaced(tmp_path, n_names, most_kept):
-    tables = weakref.WeakSet()
-    for number in range(max(n_names, 3)):
-        TABLE.save(path := tmp_path / f"{number % n_names}.safetensors")
-        tables.add(Source(path, mmap=True).load())
+@pytest.mark.parametrize("merge", [False, True])
+def test_a_file_is_mapped_only_while_it_is_in_use(tmp_path, merge):
+    TABLE.save(path := tmp_path / "a.safetensors")
+    source = Source(path, mmap=True)
+    model = WordPooler(MetaEmbedding([source, TABLE], "average") if merge else source).fit(["a b"])
+    model.transform(["b c"])
+    assert source.load() is source.load()
+    memory = source.load().vectors
+    while not isinstance(memory, mmap.mmap):
+        memory = memory.obj if isinstance(memory, memoryview) else memory.base
+    mapped = weakref.ref(memory)
+    del model, memory
     gc.collect()
-    assert len(tables) <= most_kept
-    assert Source(path, mmap=True).load() in tables
+    assert mapped() is None
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a mapped file cannot be replaced")
+def test_a_mapped_file_is_read_again_once_it_is_replaced(tmp_path):
+    TABLE.save(path := tmp_path / "a.safetensors")
+    first = Source(path, mmap=True).load()
+    Embedding(["z"], [[1]]).save(path)
+    assert list(Source(path, mmap=True).load().words) == ["z"]
+    assert first["a"].tolist() == [1, 0, 0]

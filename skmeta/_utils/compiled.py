@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.kernel_cache import KernelCache
-from skmeta._utils.locks import cached_property
+from skmeta._utils.locks import cached_property, postponing_forks
 
 # Rough costs, in the seconds of an ordinary processor.
 _IMPORT_SECONDS, _LOAD_SECONDS, _COMPILE_SECONDS = 0.4, 0.05, 1.5
@@ -35,13 +35,16 @@ class Kernel:
         return KernelCache(self.py_func.__name__, fingerprint.hexdigest())
 
     @cached_property
+    @postponing_forks()
     def dispatcher(self) -> Any:
         """The function as numba wraps it."""
         import numba
 
         dispatcher = numba.njit(**self.targetoptions)(self.py_func)
         if dispatcher is not self.py_func:  # as with NUMBA_DISABLE_JIT
-            dispatcher._cache = self.cache
+            dispatcher.compile = postponing_forks()(dispatcher.compile)
+            if self.cache.can_replace(getattr(dispatcher, "_cache", None)):
+                dispatcher._cache = self.cache
         return dispatcher
 
     @cached_property

@@ -37,7 +37,7 @@ class _PartialFile:
 
     def resume_headers(self, has_checksum: bool) -> dict[str, str]:
         """Ask for the rest only, unless a file that has changed since could go unnoticed."""
-        note = self._note.read_text("utf-8") if self._note.exists() else ""
+        note = self._note.read_text("utf-8", "replace") if self._note.exists() else ""
         url, _, version = note.partition("\n")
         if not self.size or url != self.url or not (version or has_checksum):
             return {}

@@ -48,14 +48,6 @@ def file_version(path: Path) -> FileVersion:
     )
 
 
-def is_current(version: FileVersion) -> bool:
-    """Return whether a file still exists, and in this version."""
-    try:
-        return file_version(Path(version.path)) == version
-    except OSError:
-        return False
-
-
 def _check_not_overwritten(version: FileVersion) -> None:
     # A file that is deleted, or replaced by a rename, stays whole for those who have it open.
     try:

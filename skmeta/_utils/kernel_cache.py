@@ -1,21 +1,23 @@
 """Compiled kernels on disk, in files named by a hash of all that went into them.
 
 numba's own cache misses a change to a called kernel in another file, is bound to the path of the
-installation, is not read where it cannot be written, and raises when the disk is full.
+installation, is not read where it cannot be written, and raises when the disk is full. This one
+rests on numba's private interface, so whatever fails here only means that a kernel is compiled.
 """
 
 import hashlib
+import inspect
 import os
 import pickle
 import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
+from skmeta._utils.checksums import if_intact, with_checksum
 from skmeta._utils.locks import cached_property
 
 
@@ -35,18 +37,6 @@ def _describe(kind: Any) -> Any:
     return str(kind), named, [_describe(part) for part in getattr(kind, "types", ())]
 
 
-@cache
-def _fork_between_compilations() -> None:
-    """Keep a child from inheriting the compiler's lock from a thread that it does not have."""
-    from numba.core.compiler_lock import global_compiler_lock as lock
-
-    if hasattr(os, "register_at_fork"):
-        held = lock._lock
-        os.register_at_fork(
-            before=held.acquire, after_in_parent=held.release, after_in_child=held.release
-        )
-
-
 class KernelCache:
     """One kernel's files, with the methods that a numba dispatcher calls on its cache."""
 
@@ -54,11 +44,21 @@ class KernelCache:
         self._stem = f"{name}.{fingerprint[:20]}"
         self.cache_path = str(_folders()[0])
 
+    def can_replace(self, own_cache: object) -> bool:
+        """Tell whether a dispatcher's own cache is called in the way that this one expects."""
+        try:
+            return all(
+                len(inspect.signature(getattr(own_cache, name)).parameters) == 2
+                for name in ("load_overload", "save_overload")
+            )
+        except AttributeError:
+            return False
+
     @cached_property
     def was_filled(self) -> bool:
         """Whether an earlier process has compiled the kernel, for any arguments."""
         with suppress(OSError):
-            return any(any(folder.glob(f"{self._stem}.*.kernel")) for folder in _folders())
+            return any(any(folder.glob(f"{self._stem}.*.code")) for folder in _folders())
         return False
 
     def _paths(self, signature: Any, codegen: Any) -> list[Path]:
@@ -68,34 +68,38 @@ class KernelCache:
         versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         settings = str(numba.config.OPT), numba.config.BOUNDSCHECK, codegen.magic_tuple()
         key = repr((versions, settings, [_describe(kind) for kind in signature]))
-        name = f"{self._stem}.{hashlib.sha256(key.encode()).hexdigest()[:20]}.kernel"
+        name = f"{self._stem}.{hashlib.sha256(key.encode()).hexdigest()[:20]}.code"
         return [folder / name for folder in _folders()]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the kernel as it was compiled for some argument types, or None."""
-        from numba.core.compiler import CompileResult
+        with suppress(Exception):
+            from numba.core.compiler import CompileResult
 
-        _fork_between_compilations()
-        context.refresh()
-        for path in self._paths(signature, context.codegen()):
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                return CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
+            context.refresh()
+            for path in self._paths(signature, context.codegen()):
+                with suppress(OSError):
+                    if data := if_intact(path.read_bytes(), path.name.encode()):
+                        return CompileResult._rebuild(context, *pickle.loads(data))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """Keep a compiled kernel, if any folder has room for it."""
-        from numba.core.serialize import dumps
+        with suppress(Exception):
+            from numba.core.serialize import dumps
 
-        if result.library.has_dynamic_globals:  # addresses that only this process knows
+            if not result.library.has_dynamic_globals:  # addresses that only this process knows
+                _write_to_any(self._paths(signature, result.codegen), dumps(result._reduce()))
+
+
+def _write_to_any(paths: list[Path], data: bytes) -> None:
+    for path in paths:
+        unfinished = path.with_suffix(f".{uuid4().hex}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            unfinished.write_bytes(with_checksum(data, path.name.encode()))
+            unfinished.replace(path)
             return
-        data = dumps(result._reduce())
-        for path in self._paths(signature, result.codegen):
-            unfinished = path.with_suffix(f".{uuid4().hex}")
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                unfinished.write_bytes(data)
-                unfinished.replace(path)
-                return
-            except OSError:
-                with suppress(OSError):
-                    unfinished.unlink()
+        except OSError:
+            with suppress(OSError):
+                unfinished.unlink()

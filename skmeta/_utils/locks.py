@@ -1,10 +1,16 @@
 """Locks that neither a fork nor a killed process leaves locked."""
 
+# These two lock themselves before a fork. Hooks that are registered later run sooner, so ours
+# waits for other threads while they can still log and use a pool.
+import concurrent.futures.thread  # noqa: F401
 import functools
+import logging  # noqa: F401
 import os
 import sys
 import threading
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeVar
 
 Value = TypeVar("Value")
@@ -47,8 +53,43 @@ def _free_locks() -> None:
             lock._lock = threading.RLock()
 
 
+_MAX_WAIT_S = 60
+_postponing: list[int] = []  # the threads that are within postponing_forks
+_changed = threading.Condition()
+
+
+@contextmanager
+def postponing_forks() -> Iterator[None]:
+    """Make a fork in another thread wait, during an import or a compilation.
+
+    The child would otherwise wait for ever for a module or a lock of a thread that it lacks.
+    """
+    with _changed:
+        _postponing.append(threading.get_ident())
+    try:
+        yield
+    finally:
+        with _changed:
+            _postponing.remove(threading.get_ident())
+            _changed.notify_all()
+
+
+def _wait_to_fork() -> None:
+    _changed.acquire()
+    # A thread that forks from within would wait for those that wait for its import.
+    _changed.wait_for(lambda: not _postponing or threading.get_ident() in _postponing, _MAX_WAIT_S)
+
+
+def _start_child() -> None:
+    _postponing[:] = [thread for thread in _postponing if thread == threading.get_ident()]
+    _changed.release()
+    _free_locks()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_free_locks)
+    os.register_at_fork(
+        before=_wait_to_fork, after_in_parent=_changed.release, after_in_child=_start_child
+    )
 
 
 class cached_property(functools.cached_property[Value]):

@@ -3,7 +3,10 @@
 import importlib
 from typing import Any
 
+from skmeta._utils.locks import postponing_forks
 
+
+@postponing_forks()
 def import_extra(module: str, extra: str, purpose: str) -> Any:
     """Import ``module``, or say which extra of skmeta provides it."""
     try:

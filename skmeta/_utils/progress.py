@@ -4,10 +4,11 @@ import sys
 from functools import cache
 from typing import Any
 
-from skmeta._utils.locks import ForkSafeLock
+from skmeta._utils.locks import ForkSafeLock, postponing_forks
 
 
 @cache
+@postponing_forks()
 def _bar_class() -> Any:
     from tqdm import tqdm
 

@@ -1,6 +1,7 @@
 """word2vec's binary format: a header line, then each word, a space, and float32 values."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -113,15 +114,16 @@ def _find_doubtful_word(data: bytes, rows: np.ndarray, width: int, codec: str) -
     usual = float(np.sort(np.abs(vectors.view("<f4")), axis=None)[(len(rows) * width - 1) // 2])
 
     @cache
-    def starts_one_word(text: bytes) -> bool:
-        return sum(data.startswith(text, start) for start in rows[:, 0].tolist()) == 1
+    def count_beginnings(size: int) -> Counter[bytes]:
+        return Counter(data[start : start + size] for start in rows[:, 0].tolist())
 
     for row in np.flatnonzero((vectors[:-1] == _SPACE).any(axis=1)).tolist():
         end = int(starts[row]) + 4 * width
         for cut in _later_cuts(data, int(starts[row]), width, codec):
             sizes = np.abs(np.frombuffer(data, "<f4", width, cut), dtype=np.float64)
             is_usual = sizes.max() / 100 < usual < sizes.min() * 1000
-            if is_usual and cut <= end and starts_one_word(data[end : cut + 4 * width]):
+            lost = data[end : cut + 4 * width]
+            if is_usual and cut <= end and count_beginnings(len(lost))[lost] == 1:
                 return row
     return None
 

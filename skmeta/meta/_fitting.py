@@ -17,6 +17,7 @@ from sklearn.frozen import FrozenEstimator
 
 import skmeta
 from skmeta._utils.cache import shared_cache
+from skmeta._utils.checksums import if_intact, with_checksum
 from skmeta._utils.files import expand_home, file_version
 from skmeta.meta._base import MetaStep, merged_view
 from skmeta.meta.views import MultiView
@@ -95,9 +96,24 @@ def next_key(key: str, step: Any) -> str:
     return _ONE_OFF + uuid.uuid4().hex
 
 
-def _fit(key: Any, step: Any, views: MultiView) -> Any:
+def _fit(step: Any, views: MultiView) -> Any:
     X = views if isinstance(step, MetaStep) else _side_by_side(views.sample())
     return step.fit(X, None)
+
+
+def _fit_and_pickle(key: bytes, step: Any, views: MultiView) -> bytes:
+    return with_checksum(pickle.dumps(_fit(step, views)), key)
+
+
+def _recall_or_fit(key: bytes, step: Any, views: MultiView, memory: joblib.Memory) -> Any:
+    if getattr(memory, "location", True) is None:
+        return _fit(step, views)
+    # joblib would return an array whose bytes have changed on the disk.
+    fit = memory.cache(_fit_and_pickle, ignore=["step", "views"])
+    if (pickled := if_intact(fit(key, step, views), key)) is None:
+        fit.call(key, step, views)
+        return step
+    return pickle.loads(pickled)
 
 
 def _count_bytes(step: Any) -> int:
@@ -112,9 +128,9 @@ def _count_bytes(step: Any) -> int:
 def fit_step(step: Any, views: MultiView, key: str, memory: joblib.Memory) -> Any:
     """Return the fitted step, from the cache or from disk if an equal one was fitted before."""
     if key.startswith(_ONE_OFF):
-        return _fit(key, step, views)
+        return _fit(step, views)
     full_key = "fitted step", key, getattr(step, "n_jobs", None)
-    fit = memory.cache(_fit, ignore=["step", "views"])
-    shared = shared_cache.get_or_compute(full_key, lambda: fit(full_key, step, views), _count_bytes)
+    fit = partial(_recall_or_fit, repr(full_key).encode(), step, views, memory)
+    shared = shared_cache.get_or_compute(full_key, fit, _count_bytes)
     # Setting a parameter of the caller's step, or fitting it again, must not reach the cache.
     return copy.copy(shared)

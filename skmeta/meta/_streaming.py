@@ -1,5 +1,6 @@
 """Write a meta-embedding to a file in blocks, on this machine or a cluster, and resume it."""
 
+import io
 import shutil
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +10,8 @@ from typing import Any
 
 import joblib
 import numpy as np
-from numpy.lib import format as npy
 
+from skmeta._utils.checksums import if_intact, with_checksum
 from skmeta._utils.files import PathLike, atomic_write, check_writable
 from skmeta._utils.locks import try_to_lock
 from skmeta._utils.optional import import_extra
@@ -65,21 +66,23 @@ class _Checkpoints:
     def _path(self, block: slice) -> Path:
         return self.folder / f"{block.start}-{block.stop}{self._suffix}"
 
+    def _read(self, block: slice) -> bytes | None:
+        path = self._path(block)
+        return if_intact(path.read_bytes(), path.name.encode()) if path.exists() else None
+
     def has(self, block: slice) -> bool:
-        try:
-            shape = np.load(self._path(block), mmap_mode="r").shape
-        except (OSError, ValueError, EOFError):
-            return False
-        return shape == (block.stop - block.start, self._width)
+        return self._read(block) is not None
 
     def save(self, block: slice, vectors: np.ndarray) -> None:
-        with atomic_write(self._path(block)) as file:
-            # np.save would not tell a full disk from other errors.
-            npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(vectors))
-            file.write(vectors.data)
+        path, content = self._path(block), io.BytesIO()
+        np.save(content, vectors)
+        with atomic_write(path) as file:
+            file.write(with_checksum(content.getvalue(), path.name.encode()))
 
     def load(self, block: slice) -> np.ndarray:
-        return np.load(self._path(block))
+        if (content := self._read(block)) is None:
+            raise OSError(f"{self._path(block)} is damaged or gone. Run the build again.")
+        return np.load(io.BytesIO(content))
 
 
 def _compute_block(table: MetaTable, block: slice) -> tuple[slice, np.ndarray]:

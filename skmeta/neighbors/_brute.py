@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skmeta._utils.locks import ForkSafeLock
+from skmeta._utils.locks import ForkSafeLock, postponing_forks
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import count_threads, for_each_block, serial_blas
 from skmeta.neighbors._base import NeighborIndex, row_lengths
@@ -53,7 +53,8 @@ class BruteIndex(NeighborIndex):
         self._scanner: Scanner | None = None
 
     def _scanner_for(self, n_queries: int) -> Scanner:
-        from skmeta.neighbors import _int8, _tile  # which import the compiler
+        with postponing_forks():
+            from skmeta.neighbors import _int8, _tile  # which import the compiler
 
         fits_int8 = _tile.HAS_INT8 and self.vectors.shape[1] <= _int8.MAX_WIDTH
         with _preparing:

@@ -221,7 +221,10 @@ def _describe(published: Path) -> dict[str, Any]:
 
 
 def _is_described(published: Path, record: Path) -> bool:
-    known = json.loads(record.read_bytes()) if record.exists() else {}
+    try:
+        known = dict(json.loads(record.read_bytes()))
+    except (FileNotFoundError, TypeError, ValueError):  # then the table is made again
+        return False
     # In a copy of the cache, such as a container's, only the contents are the same.
     return (
         known.get("version") == list(file_version(published))

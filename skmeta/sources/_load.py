@@ -2,16 +2,16 @@
 
 import os
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import fields, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator
 
-from skmeta._utils.cache import byte_limit, shared_cache
+from skmeta._utils.cache import shared_cache
 from skmeta._utils.estimators import SharesDataMixin
-from skmeta._utils.files import FileVersion, file_version, is_current
 from skmeta._utils.validation import check_option
 from skmeta.embedding import Embedding, read_embedding, select_words, storage_of, table_from_arrays
 from skmeta.formats import ReadOptions
@@ -19,7 +19,8 @@ from skmeta.sources._locate import ModelFiles, VectorFile, locate
 from skmeta.sources._objects import from_object
 
 _SELECTION = ("max_words", "lowercase", "prefix", "dtype")
-_MAX_MAPPED = 64
+# A file stays mapped only while it is in use, as Windows can neither replace nor delete it then.
+_mapped: WeakValueDictionary[Hashable, Embedding] = WeakValueDictionary()
 
 
 def _refuse_file_options(options: ReadOptions) -> None:
@@ -263,7 +264,8 @@ class Source(SharesDataMixin, BaseEstimator):
             )
         key = "source", version, replace(options, n_jobs=None), self.frequency_ordered
         if self.mmap and isinstance(found, VectorFile):
-            return _share_mapped(file_version(found.path), key, read)
+            table = _mapped.get(key)
+            return _mapped.setdefault(key, read()) if table is None else table
         return shared_cache.get_or_compute(key, read, _size_of)
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
@@ -280,14 +282,6 @@ class Source(SharesDataMixin, BaseEstimator):
 
 def _size_of(embedding: Embedding) -> int:
     return storage_of(embedding).nbytes
-
-
-def _share_mapped(file: FileVersion, key: Hashable, read: Callable[[], Embedding]) -> Embedding:
-    """Cache a mapped table, which holds no memory, but a descriptor and its file's disk space."""
-    shared_cache.discard(lambda other: other[0] == "mapped" and not is_current(other[1]))
-    return shared_cache.get_or_compute(
-        ("mapped", file, key), read, lambda table: _size_of(table) + byte_limit() // _MAX_MAPPED
-    )
 
 
 def resolve_source(source: Any) -> Embedding:

@@ -14,7 +14,7 @@ _WORD_LIST = "whitespacetokenizer_config.json"  # of sentence-transformers' Word
 # In order of preference: only the first says how the tokenizer works.
 VOCABULARY_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", _WORD_LIST)
 
-_PLACEHOLDER = re.compile(r"\[(unused\d+|PAD|UNK|CLS|SEP|MASK)\]|PADDING_TOKEN|<[^<>]*\w[^<>]*>")
+_PLACEHOLDER = re.compile(r"\[(unused\d+|PAD|UNK|CLS|SEP|MASK)\]|PADDING_TOKEN|<[^<>\w]*\w[^<>]*>")
 _SENTENCEPIECE_SPACE = "\u2581"
 _BYTE_LEVEL_SPACE = "\u0120"
 # Thai and Lao, Myanmar, Khmer, kana and ideographs. Their words follow no space, so bear no mark.

@@ -63,14 +63,54 @@ def test_a_full_disk_leaves_the_answer_and_no_file(install, folder, monkeypatch)
     assert not list(folder.iterdir())
 
 
-def test_a_truncated_file_is_replaced(install, folder):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:100],
+        lambda data: b"",
+        lambda data: data[:1024] + bytes(1024) + data[2048:],
+        lambda data: data[:-50] + bytes([data[-50] ^ 1]) + data[-49:],
+    ],
+    ids=["cut", "empty", "zeroed", "one bit"],
+)
+def test_a_damaged_file_is_replaced(install, folder, damage):
     install()(10)
     for path in folder.iterdir():
-        path.write_bytes(path.read_bytes()[:100])
-    assert install()(10) == 11
-    again = install()
-    assert again(10) == 11
+        path.write_bytes(damage(path.read_bytes()))
+    assert (mended := install())(10) == 11
+    assert not was_loaded(mended)
+    assert (again := install())(10) == 11
     assert was_loaded(again)
+
+
+def test_the_file_of_another_kernel_is_not_run(install, folder):
+    install()(10)
+    (first,) = folder.glob("run.*")
+    install(step=2)(10)
+    (second,) = set(folder.glob("run.*")) - {first}
+    second.replace(first)
+    assert install()(10) == 11
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "compiler.CompileResult._rebuild",
+        "compiler.CompileResult._reduce",
+        "codegen.CPUCodegen.magic_tuple",
+    ],
+)
+def test_a_numba_without_a_private_name_only_compiles_again(install, monkeypatch, name):
+    install()(10)
+    monkeypatch.delattr(f"numba.core.{name}")
+    assert install()(10) == 11
+    assert install(step=2)(10) == 12
+
+
+def test_a_numba_that_calls_its_cache_in_another_way_keeps_its_own(install, monkeypatch):
+    monkeypatch.setattr("numba.core.caching.NullCache.load_overload", lambda *_: None)
+    assert (kernel := install())(10) == 11
+    assert kernel.dispatcher._cache is not kernel.cache
 
 
 def test_compiling_pays_once_small_work_adds_up_and_sooner_with_a_cache(install):

@@ -4,13 +4,16 @@ import signal
 import sys
 import threading
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from numpy.testing import assert_array_equal
 
 from skmeta import MetaEmbedding
 from skmeta._utils.cache import shared_cache
-from skmeta._utils.locks import ForkSafeLock, _locks
+from skmeta._utils.compiled import kernel
+from skmeta._utils.locks import ForkSafeLock, _locks, _postponing, postponing_forks
+from skmeta._utils.optional import import_extra
 from skmeta._utils.progress import progress_bar
 from tests.sample_sources import make_sources
 
@@ -65,6 +68,36 @@ def test_a_child_computes_whichever_locks_were_held():
 def test_the_thread_that_forks_keeps_its_lock():
     with (lock := ForkSafeLock()):
         assert succeeds_in_a_child(lock.release)
+
+
+@needs_fork
+def test_a_fork_waits_for_the_import_of_another_thread(tmp_path, monkeypatch):
+    code = "import logging, time; time.sleep(0.2); logging.getLogger('slow'); answer = 42"
+    (tmp_path / "slow_library.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    load = partial(import_extra, "slow_library", "test", "This test")
+    (thread := threading.Thread(target=load)).start()
+    while "slow_library" not in sys.modules:
+        thread.join(0.001)
+    assert succeeds_in_a_child(lambda: assert_array_equal(load().answer, 42))
+    del sys.modules["slow_library"]
+
+
+@needs_fork
+def test_a_fork_waits_for_the_compiler(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    add_one = kernel(lambda x: x + 1)
+    (thread := threading.Thread(target=add_one, args=[1])).start()
+    while thread.is_alive() and not _postponing:
+        thread.join(0.001)
+    assert succeeds_in_a_child(lambda: assert_array_equal(add_one(0.5), 1.5))
+    thread.join()
+
+
+@needs_fork
+def test_a_thread_may_fork_within_its_own_import():
+    with postponing_forks():
+        assert succeeds_in_a_child(lambda: None)
 
 
 @pytest.mark.parametrize("stderr", [None, io.StringIO()], ids=["absent", "closed"])

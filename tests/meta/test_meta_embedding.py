@@ -193,6 +193,17 @@ def test_memory_keeps_fitted_steps_on_disk(kind, sources, tmp_path, monkeypatch)
     assert len(fits) == 1
 
 
+def test_a_step_that_changed_on_the_disk_is_fitted_again(sources, tmp_path):
+    first = MetaEmbedding(sources, "average", memory=tmp_path).fit()
+    for file in tmp_path.rglob("output.pkl"):
+        data = file.read_bytes()
+        file.write_bytes(data[: len(data) // 2] + bytes(8) + data[len(data) // 2 + 8 :])
+    for _ in range(2):
+        expected = first.to_embedding().vectors
+        clear_cache()
+        assert_array_equal(clone(first).fit().to_embedding().vectors, expected)
+
+
 def test_threads_share_one_fit(sources, monkeypatch):
     fits, meta = spy(monkeypatch, CenterNormalize, "_fit"), MetaEmbedding(sources, "average")
     words = sources["a"].words

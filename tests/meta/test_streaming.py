@@ -63,7 +63,7 @@ def test_killed_build_resumes_and_refuses_other_blocks(meta, tmp_path, monkeypat
 
     meta.to_embedding().save(tmp_path / "whole.vec")
     (damaged,) = tmp_path.glob("m.vec.partial/50-100.*.npy")
-    damaged.write_bytes(damaged.read_bytes()[:-9])
+    damaged.write_bytes((data := damaged.read_bytes())[:200] + bytes(64) + data[264:])
     starts, compute = [], MetaTable.compute
     monkeypatch.setattr(
         MetaTable, "compute", lambda self, rows: starts.append(rows[0]) or compute(self, rows)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skmeta._utils.cache import byte_limit, shared_cache
+from skmeta._utils.checksums import if_intact, with_checksum
 from skmeta._utils.files import expand_home
 
 _BYTES_PER_ENTRY = 200  # the key, the tuple and the dict's slot
@@ -58,9 +59,7 @@ class EncodedTexts:
         assert self._path is not None
         try:
             with closing(sqlite3.connect(self._path, _LOCK_TIMEOUT_S)) as database, database:
-                database.execute(
-                    "CREATE TABLE IF NOT EXISTS encoded (key BLOB PRIMARY KEY, data, truncated)"
-                )
+                database.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, data)")
                 yield database
         except sqlite3.Error as error:
             raise OSError(
@@ -101,8 +100,10 @@ class EncodedTexts:
             return {}
         with self._database() as database:
             marks = ", ".join("?" * len(keys))
-            rows = database.execute(f"SELECT * FROM encoded WHERE key IN ({marks})", keys)
-            return {key: Encoded(data, bool(truncated)) for key, data, truncated in rows}
+            rows = database.execute(f"SELECT * FROM outputs WHERE key IN ({marks})", keys)
+            wanted = set(keys)
+            intact = {key: if_intact(stored, key) for key, stored in rows if key in wanted}
+        return {key: Encoded(data[1:], bool(data[0])) for key, data in intact.items() if data}
 
     def _write(self, outputs: dict[bytes, Encoded]) -> None:
         assert self._path is not None
@@ -111,8 +112,11 @@ class EncodedTexts:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._database() as database:
-                rows = ((key, *output) for key, output in outputs.items())
-                database.executemany("INSERT OR IGNORE INTO encoded VALUES (?, ?, ?)", rows)
+                rows = (
+                    (key, with_checksum(bytes([truncated]) + data, key))
+                    for key, (data, truncated) in outputs.items()
+                )
+                database.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", rows)
         except OSError as error:
             # A read-only or full disk costs time later, and must not cost this answer.
             cause = error.__cause__ or error

@@ -157,6 +157,18 @@ def test_a_damaged_memory_names_its_file(bert, tmp_path):
         encoder.transform(TEXTS)
 
 
+def test_a_vector_that_changed_on_the_disk_is_encoded_again(bert, tmp_path, spy):
+    encoder = BertEncoder(bert, memory=tmp_path)
+    expected = encoder.fit_transform(TEXTS)
+    file = next(tmp_path.rglob("*.sqlite"))
+    file.write_bytes(file.read_bytes().replace(expected[0, :2].tobytes(), bytes(8)))
+    seen = spy(encoder)
+    for _ in range(2):
+        clear_cache()
+        close(encoder.transform(TEXTS), expected)
+    assert len(seen) == 1
+
+
 def test_without_room_in_the_cache_results_are_the_same(bert, monkeypatch, spy):
     vectors = BertEncoder(bert).fit_transform(TEXTS)
     monkeypatch.setenv("SKMETA_MEMORY_CACHE_MB", "0")
