@@ -46,7 +46,7 @@ def test_missing_texts_follow_the_encoder(embedding):
     [
         (PairFeaturizer(), [("a", "b")], r"has no encoder.*TextVectorizer\(\)"),
         (PairFeaturizer(), [[1, 2, 3]], "odd"),
-        (PairFeaturizer("vectors.vec"), [("a", "b")], r"WordPooler\(embedding\)"),
+        (PairFeaturizer("vectors.vec"), [("a", "b")], r"TextVectorizer\(\)"),
         (PairFeaturizer(features="sum"), [[1, 2]], "features must be one of"),
         (PairFeaturizer(features=["u", "u"]), [[1, 2]], "repeat"),
     ],
