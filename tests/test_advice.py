@@ -17,9 +17,9 @@ import numpy as np
 import pytest
 
 from skmeta import Embedding, load_embedding
-from skmeta._utils.tables import read_texts
 from skmeta.datasets import load_benchmark
 from skmeta.meta.stages._word_pairs import read_word_pairs
+from skmeta.sheets import read_texts
 from skmeta.text.pooling._frequencies import read_counts
 
 PETS = {"cat": [0.5, 1.0], "café": [2.5, 0.25]}
@@ -326,7 +326,7 @@ def test_data_frames():
         (RATED.encode("cp1252"), "encoding='cp1252'", {"encoding": "cp1252"}),
         (RATED.encode("cp1252"), "Save the file as UTF-8", RATED),
         (RATED.encode("utf-16-le"), "not utf-8", {"encoding": "utf-16"}),
-        (zipped(a=RATED), "Save the table as CSV", RATED),
+        (zipped(a=RATED), "Save the sheet as CSV", RATED),
         ("By me,in May\n" + RATED, "put an empty line under it", "By me,in May\n\n" + RATED),
         (RATED.replace("\n", ",3\n"), "Pass columns=", {"columns": [0, 1, 2]}),
         (RATED + "a,,3\n", "delete the line", RATED),

@@ -14,7 +14,7 @@ from skmeta._aliases import MOVED
 # A folder imports only from those before it. A subfolder may use its parent's modules.
 LAYERS = [
     "_utils",
-    "_utils.tables",
+    "sheets",
     "neighbors",
     "formats",
     "formats.text",

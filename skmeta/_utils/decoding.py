@@ -9,8 +9,9 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 DECOMPRESSION_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -42,7 +43,7 @@ _MENDS = {
     "a Git LFS pointer": "Run `git lfs pull` in its repository, to get the file itself.",
     "compressed with Zstandard": "Unpack it first, with `zstd -d`.",
     "a 7z or RAR archive": "Unpack it first.",
-    "an archive or a workbook": "Unpack it first. Save the table as CSV if it is in a workbook.",
+    "an archive or a workbook": "Unpack it first. Save the sheet as CSV if it is in a workbook.",
 }
 
 
@@ -50,7 +51,7 @@ def describe_other_file(head: bytes, mends: Mapping[str, str] | None = None) -> 
     """Return what a file is and how to mend that, if it is of a known kind that is not read."""
     kind = next((kind for kind, magic in _OTHER_FILES.items() if re.match(magic, head)), None)
     mends = {**_MENDS, **(mends or {})}
-    return kind and f"{kind}. {mends.get(kind, 'Save the table as CSV.')}"
+    return kind and f"{kind}. {mends.get(kind, 'Save the sheet as CSV.')}"
 
 
 def decompressed(file: Any) -> Any:
@@ -81,9 +82,9 @@ def as_text(file: Any, encoding: str | None, newline: str | None = "\n") -> Text
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+def open_text(source: Path | BinaryIO, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a plain or compressed text file, in which only a line feed ends a line."""
-    with path.open("rb") as raw:
+    with source.open("rb") if isinstance(source, Path) else source as raw:
         try:
             file = decompressed(raw)
             if other := describe_other_file(file.peek(512)[:512].removeprefix(codecs.BOM_UTF8)):
@@ -94,8 +95,10 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
             raise ValueError(f"it cannot be decompressed ({error}). Get it again.") from None
 
 
-def read_text(path: Path, encoding: str | None = None, *, offers_encoding: bool = True) -> str:
-    """Return a file's text, with line feeds for its line ends.
+def stream_lines(
+    source: Path | BinaryIO, encoding: str | None = None, *, offers_encoding: bool = True
+) -> Iterator[str]:
+    """Yield a file's lines without their ends, whichever system wrote them.
 
     An error advises ``encoding=`` only if the caller ``offers_encoding`` to its own users.
     """
@@ -104,21 +107,32 @@ def read_text(path: Path, encoding: str | None = None, *, offers_encoding: bool 
         option = f", or pass its encoding, such as encoding={example}" if offers_encoding else ""
         return f"Save the file as UTF-8{option}."
 
+    n_lines, rest = 0, ""
     try:
-        with open_text(path, encoding) as file:
-            text = file.read()
+        with open_text(source, encoding) as file:
+            blocks = iter(partial(file.buffer.read, 2**20), b"")
+            for block in codecs.iterdecode(blocks, file.encoding):
+                if "\0" in block:
+                    mend = advice(repr("utf-16-le"))
+                    raise ValueError(f"it holds NUL bytes, as UTF-16 does. {mend}")
+                # Joined files keep their marks, and a line feed may follow in the next block.
+                text = rest + block.replace("\ufeff", "")
+                end = len(text) - text[-2:].count("\r") * text.endswith("\r")
+                *lines, rest = _split_lines(text[:end])
+                n_lines, rest = n_lines + len(lines), rest + text[end:]
+                yield from lines
     except LookupError:
         raise ValueError(f"there is no encoding called {encoding!r}.") from None
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = n_lines + error.object.count(b"\n", 0, error.start) + 1
         mend = advice("'cp1252' for a Western European Excel")
         raise ValueError(f"line {line} is not {encoding or error.encoding}. {mend}") from None
-    if "\0" in text:
-        raise ValueError(f"it holds NUL bytes, as UTF-16 does. {advice(repr('utf-16-le'))}")
-    # Python's csv module doubles the CR on Windows, and joined files keep their marks.
-    for line_end in ("\r\r\n", "\r\n", "\r"):
-        text = text.replace(line_end, "\n")
-    return text.replace("\ufeff", "").rstrip("\x1a")
+    yield from _split_lines(rest.rstrip("\x1a"))
+
+
+def _split_lines(text: str) -> list[str]:
+    # Python's csv module doubles the CR on Windows.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 @contextmanager

@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Read the texts, distil, and save the table."""
-    from skmeta._utils.tables import read_texts
     from skmeta.distill import Distiller
+    from skmeta.sheets import read_texts
 
     if not arguments.output.endswith(".safetensors"):
         raise ValueError("Only the native format holds a tokenizer. End OUT with .safetensors.")

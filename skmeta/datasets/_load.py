@@ -1,80 +1,46 @@
 """Read a user's own benchmark."""
 
-import re
-import unicodedata
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from skmeta._utils.decoding import naming_errors, plain_name, read_text
+from skmeta._utils.decoding import naming_errors, plain_name, stream_lines
 from skmeta._utils.files import PathLike, expand_home
-from skmeta._utils.tables import (
-    LINK_NAMES,
+from skmeta._utils.validation import check_option
+from skmeta.datasets._benchmark import Benchmark, from_splits
+from skmeta.sheets import (
     WHITESPACE,
     Layout,
     Sheet,
+    check_last_row,
     choose_columns,
-    doubt_first_pair,
-    find_table,
-    parse_number,
+    find_header,
+    names,
+    open_sheet,
     parse_numbers,
-    parse_sheet,
-    untag_labels,
+    read_labels,
 )
-from skmeta._utils.validation import check_option
-from skmeta.datasets._benchmark import Benchmark, from_splits
 
-_LABELS = "label|class|category|target|sentiment|topic|group|tag|intent|polarity|gold|goldlabel|y"
-_RATINGS = "score|similarity|sim|rating|relatedness|mean|humanmean|gold|label|simlex"
 _LAYOUTS = {
-    "similarity": Layout((3,), "number", _RATINGS),
-    "analogy": Layout((4,), "word", "target|answer|expected|d"),
-    "categories": Layout((2,), "label", _LABELS),
-    "classification": Layout((2, 3), "label", f"{_LABELS}|isduplicate|quality"),
-    "translation": Layout((2,), "word", LINK_NAMES),
+    "similarity": Layout((3,), "number", names.RATING),
+    "analogy": Layout((4,), "word", names.ANSWER),
+    "categories": Layout((2,), "label", names.LABEL),
+    "classification": Layout((2, 3), "label", names.LABEL),
+    "translation": Layout((2,), "word", names.LINK),
 }
-
-
-def _sheet_of(text: str, kind: str, separator: str | None) -> Sheet:
-    has_texts, min_columns = kind == "classification", _LAYOUTS[kind].n_columns[0]
-    if has_texts and (labelled := untag_labels(text)):
-        if several := re.search(r"^__label__\S+[ \t]+__label__.*", text, re.MULTILINE):
-            raise ValueError(f"a text must have one label; got {several[0]!r:.80}.")
-        text, separator = labelled, "\t"
-    sheet = parse_sheet(text, min_columns, separator)
-    if has_texts and sheet.separator == WHITESPACE:
-        raise ValueError("most rows lack a text or a label, separated by a tab, ';', ',' or '|'.")
-    sheet.drop_comments(min_columns, has_texts=has_texts)
-    return sheet
 
 
 def _take_sections(sheet: Sheet) -> dict[int, str]:
     """Remove the lines like ": capitals", and return each other line's section."""
     sections, section = {}, ""
-    for line, cells in sheet.rows:
+    for line, cells, _ in sheet.rows:
         if cells[0].startswith(":"):
             section = " ".join(cells).lstrip(":").strip()
         else:
             sections[line] = section
     sheet.rows = [row for row in sheet.rows if row.line in sections]
     return sections
-
-
-def _labels(sheet: Sheet, position: int) -> list[str]:
-    # Labels that look the same are one class. Words stay as written, for the lookup to match.
-    labels = [unicodedata.normalize("NFC", label) for label in sheet.column(position)]
-    spellings: dict[object, str] = {}
-    for label in dict.fromkeys(labels):
-        is_whole = re.fullmatch(r"-?(0|[1-9][0-9]{0,8})([.,]0)?", label)
-        plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
-        known = spellings.setdefault(parse_number(label) if is_whole else plain, label)
-        if known != label:
-            raise ValueError(
-                f"the label {label!r} on line {sheet.rows[labels.index(label)].line} is also "
-                f"written {known!r}. Spell it one way, or give the two classes clearly different "
-                "names."
-            )
-    return labels
 
 
 def _read(
@@ -86,17 +52,28 @@ def _read(
     encoding: str | None,
 ) -> tuple[list[tuple[Any, Any]], list[str], str]:
     """Return a file's (item, target) rows, their sections, and an account of what was read."""
-    sheet, layout = _sheet_of(read_text(path, encoding), kind, separator), _LAYOUTS[kind]
+    layout = _LAYOUTS[kind]
+    sheet = open_sheet(stream_lines(path, encoding), separator, min_columns=layout.n_columns[0])
+    if kind == "classification" and sheet.separator == WHITESPACE:
+        raise ValueError("most rows lack a text or a label, separated by a tab, ';', ',' or '|'.")
+    sheet.whole().drop_comments()
     sections = _take_sections(sheet) if kind == "analogy" else {}
-    if header is None and any(isinstance(key, str) for key in columns or ()):
-        header = True
-    find_table(sheet, layout, header, has_titles=not next(iter(sections.values()), ""))
+    wanted = [key for key in columns or () if isinstance(key, str)]
+    header = True if wanted and header is None else header
+    if doubted := find_header(sheet, layout, header, wanted):
+        message = (
+            f"line {doubted.line} may be a header or an item: {doubted.cells!r:.100}. Pass "
+            "header=True or header=False."
+        )
+        if layout.target == "label":
+            raise ValueError(message)
+        warnings.warn(f"All rows of {path} are read as items, but {message}", stacklevel=3)
     positions = choose_columns(sheet, layout, columns)
-    if header is None and kind == "translation":
-        doubt_first_pair(sheet, path, "Pass header=True or header=False.")
+    if layout.target != "word":
+        check_last_row(sheet, positions[-1])
     cells = [sheet.column(position) for position in positions[:-1]]
     items = cells[0] if len(cells) == 1 else list(zip(*cells, strict=True))
-    read: Any = {"number": parse_numbers, "label": _labels, "word": Sheet.column}[layout.target]
+    read: Any = {"number": parse_numbers, "label": read_labels, "word": Sheet.column}[layout.target]
     shown = [sheet.names[position] for position in positions] if sheet.names else positions
     account = f"{path.name}: the columns {shown}, from line {sheet.rows[0].line} on"
     groups = [sections.get(row.line, "") for row in sheet.rows]
@@ -121,8 +98,8 @@ def load_benchmark(
     Parameters
     ----------
     path : str, path-like or mapping
-        A table or JSON Lines, perhaps compressed with gzip, bzip2 or xz; or a mapping from
-        "train", "dev" and "test" to the file of each split.
+        A sheet, JSON Lines or fastText's lines, perhaps compressed with gzip, bzip2 or xz; or a
+        mapping from "train", "dev" and "test" to the file of each split.
     kind : {"similarity", "analogy", "categories", "classification", "translation"}
         What a row holds: two words or texts and a rating; four words, under optional lines like
         ``: section``; a word and its category; one or two texts and a label; or a word and
@@ -132,7 +109,7 @@ def load_benchmark(
     columns : list of str or int, default=None
         The names or positions (from 0) of the item's columns, then of the target's.
     header : bool, default=None
-        Whether the table's first row names the columns.
+        Whether the sheet's first row names the columns.
     separator : str, default=None
         One character. A space stands for any run of white space.
     encoding : str, default=None

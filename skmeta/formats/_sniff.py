@@ -3,12 +3,12 @@
 import re
 
 from skmeta._utils.decoding import describe_other_file, marked_codec
-from skmeta._utils.tables import is_json
 from skmeta.formats._binary import HEADER
 from skmeta.formats._errors import MAX_WIDTH, VectorFileError
 from skmeta.formats._fasttext import is_fasttext
 from skmeta.formats._native import is_safetensors
 from skmeta.formats._streams import Stream
+from skmeta.sheets import is_json
 
 _HEAD_BYTES = 2**17  # more than the longest word
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skmeta._utils.decoding import naming_errors, read_text
+from skmeta._utils.decoding import naming_errors, stream_lines
 from skmeta._utils.files import PathLike, expand_home
 
 _PARTS_OF_SPEECH = {"data.noun": "n", "data.verb": "v", "data.adj": "a", "data.adv": "r"}
@@ -44,7 +44,7 @@ def _parse_synset(line: str) -> tuple[str, list[str], list[tuple[str, str]]]:
 
 def _synsets(path: Path) -> Iterator[tuple[str, list[str], list[tuple[str, str]]]]:
     with naming_errors(path):
-        text = read_text(path, offers_encoding=False)
+        text = "\n".join(stream_lines(path, offers_encoding=False))
     if not text:
         raise ValueError(f"{path} is empty. Get the database again.")
     for number, line in enumerate(text.split("\n"), start=1):

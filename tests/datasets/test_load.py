@@ -120,7 +120,7 @@ def test_the_category_is_the_column_that_repeats(load, order):
         ("New York city 5\na b 1\nc d 2\n", "similarity", "line 1 has 4 cells"),
         ("a;b;1,250\nc;d;900\n", "similarity", "decimals or thousands"),
         (RATED.encode("cp1252"), "similarity", "line 2 is not utf-8"),
-        (b"PK\x03\x04", "similarity", "Save the table as CSV"),
+        (b"PK\x03\x04", "similarity", "Save the sheet as CSV"),
         (gzip.compress(RATED.encode(), mtime=0)[:-9], "similarity", "decompressed"),
         ("New York p q r\np q r s\nq r s p\n", "analogy", "line 1 has 5 cells"),
         ("eläin,luokka\ncat,pet\ndog,pet\ncar,ride\n", "categories", "Pass header=True"),
@@ -195,3 +195,82 @@ def test_a_quoted_text_may_be_longer_than_the_limit_of_the_csv_module(load):
     text = "a, " * limit + "z"
     assert load(f'{LABELED}"{text}",pos\n', "classification").data[-1] == text
     assert csv.field_size_limit() == limit
+
+
+TICKETS = [
+    ("My card has not arrived", "card"),
+    ("Where is my card", "card"),
+    ("I want my money back", "refund"),
+    ("Refund the payment", "refund"),
+]
+
+
+def tickets(template, rows=TICKETS):
+    lines = (template.format(*row, at=at, odd=at % 2) for at, row in enumerate(rows))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def items(benchmark):
+    return list(zip(benchmark.data, benchmark.target, strict=True))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        tickets("{} __label__{}"),
+        tickets("{}\t__label__{}"),
+        "text,team\n" + tickets("{},{}"),
+        "Details,Values\ntext,label\n" + tickets("{},{}"),
+        "text,label,comment\n" + tickets("{},{},checked {at} May"),
+        "description,label,comment\n" + tickets("{},{},checked {at} May"),
+        "title,text,label\n" + tickets("Ticket {at},{},{}"),
+        "text,source,label\n" + tickets("{},web{odd},{}"),
+    ],
+    ids=range(8),
+)
+def test_the_text_and_the_label_are_told_by_their_names(load, content):
+    assert items(load(content, "classification")) == TICKETS
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("kuvaus,label,comment\n" + tickets("{},{},checked {at} May"), [0, 1]),
+        ("subject,body,label\n" + tickets("Ticket {at},{},{}"), [1, 2]),
+        ("question,answer,label\n" + tickets("{0},We are on {at},{1}"), [0, 2]),
+        ("review,label,verdict\n" + tickets("{},{},checked {at} May"), [0, 1]),
+        ("text,group,team\n" + tickets("{0},g{odd},{1}"), [0, 2]),
+        (tickets("{},{},checked {at} May"), [0, 1]),
+    ],
+    ids=range(6),
+)
+def test_a_column_that_has_a_rival_must_be_chosen(load, content, columns):
+    with pytest.raises(ValueError, match=r"unclear which columns.*columns="):
+        load(content, "classification")
+    assert items(load(content, "classification", columns=columns)) == TICKETS
+
+
+@pytest.mark.parametrize("names", ["text_a,text_b", "premise,hypothesis", "question,sentence"])
+def test_names_that_belong_together_make_a_pair(load, names):
+    content = f"{names},label,comment\n" + tickets("{0},Other {at},{1},Seen by me")
+    assert load(content, "classification").data[0].tolist() == [TICKETS[0][0], "Other 0"]
+
+
+def test_a_first_row_with_its_own_label_is_never_lost(load):
+    long, short = ([(text, "greeting"), *TICKETS] for text in ("Hello, how are you?", "Hello"))
+    assert items(load(tickets("{1}\t{0}", long), "classification")) == long
+    assert items(load(tickets("__label__{1} {0}", short), "classification")) == short
+    with pytest.raises(ValueError, match="line 1 may be a header"):
+        load(tickets("{}\t{}", short), "classification")
+    assert items(load(tickets("{}\t{}", short), "classification", header=False)) == short
+
+
+@pytest.mark.parametrize("last", ["Total,2", "Yhteensä,2", "Average,0.5"])
+def test_a_closing_total_is_no_item(load, last):
+    with pytest.raises(ValueError, match="line 6 may sum up the others"):
+        load("text,label\n" + tickets("{0},{odd}") + last, "classification")
+
+
+def test_items_above_a_header_are_no_titles(load):
+    with pytest.raises(ValueError, match=r"line 1 .* does not fit"):
+        load("Lost it,card\ntext,label\n" + tickets("{},{}"), "classification")

@@ -1,29 +1,27 @@
-"""Tables of vectors whose rows are not simply a word and then its numbers.
-
-The table reader splits their rows, which are then written again for the compiled parser.
-"""
+"""Sheets of vectors: which cells of a row hold its word, and which its numbers."""
 
 import re
 from typing import NamedTuple
 
-from skmeta._utils.tables import (
+from skmeta.formats._errors import VectorFileError, quote
+from skmeta.sheets import (
     WHITESPACE,
+    Layout,
     Row,
     Sheet,
-    find_separator,
-    is_named,
+    delimited_rows,
+    find_header,
     is_row_number,
-    split_rows,
+    names,
 )
-from skmeta.formats._errors import VectorFileError, quote
+from skmeta.sheets.names import is_named
 
 NUMBER = re.compile(r"[-+\u2212]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 NOT_FINITE = re.compile(r"[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
-_WORD_NAMES = "word|token|term"
-_NOT_DIMENSIONS = "id|index|unnamed|rank|count|freq|frequency|cluster|label|class"
+_VECTORS = Layout((2,), "vector", names.VECTOR, names.WORD)
 _BRACKETS = re.compile(r"np\.float\d+\(|tensor\(|array\(|[][(){}]")
 _GAP_BEFORE_NUMBERS = re.compile(r"^(.*?\S) (?= *+[\[(]? *+[-+]?\.?\d)", re.MULTILINE)
-_SWALLOWED = re.compile(r"[\t,;|\[] *+[-+]?\d[\d.eE+-]*,?$|[ :=][-+]?\d*+\.\d[\deE+-]*$")
+_SWALLOWED = re.compile(r"[\t,;|\[] *+[-+]?\d[\d.eE+-]*$|. ?[,;|]$|[ :=][-+]?\d*+\.\d[\deE+-]*$")
 
 
 def is_value(cell: str) -> bool:
@@ -34,15 +32,6 @@ def is_value(cell: str) -> bool:
 def swallow_numbers(words: list[str]) -> bool:
     """Tell whether most words end in what must be the first number of their vector."""
     return 2 * sum(bool(_SWALLOWED.search(word[-60:])) for word in words) > len(words)
-
-
-def odd_names(names: list[str]) -> tuple[set[str], set[str]]:
-    """Of the names of columns of numbers, return those of notes, and those that may be."""
-    plain = {name for name in names if not name[-1:].isdecimal()}
-    notes = {name for name in plain if is_named(name, _NOT_DIMENSIONS)}
-    if len(set(names) - plain) > len(plain - notes):  # the dimensions are numbered
-        return notes, plain - notes
-    return set(), notes if plain - notes else set()
 
 
 def _split_list(cell: str) -> list[str]:
@@ -65,10 +54,11 @@ def _kind_of(cells: list[str]) -> str:
     return "list" if 2 * sum(map(_is_list, filled)) > len(filled) else "text" if filled else "empty"
 
 
-def _rows_of(text: str, separator: str) -> list[Row]:
+def rows_of(text: str, separator: str) -> list[Row]:
+    """Split lines into cells. Between spaces, those are a word and all of its vector."""
     if separator == WHITESPACE:
         text, separator = _GAP_BEFORE_NUMBERS.sub("\\1\t", text), "\t"
-    return split_rows(text, separator, strict=False)
+    return list(delimited_rows(text.split("\n"), separator, strict=False))
 
 
 class Arrangement(NamedTuple):
@@ -76,14 +66,14 @@ class Arrangement(NamedTuple):
 
     separator: str
     word: int
+    used: list[int]
     unused: frozenset[int]
     has_list: bool
-    n_header_lines: int
 
     def rewrite(self, lines: bytes) -> bytes:
         """Return each row on its own line, as a quoted word and numbers parted by semicolons."""
         written, n_lines = [], 1
-        for line, cells in _rows_of(lines.decode("utf-8", "surrogateescape"), self.separator):
+        for line, cells, _ in rows_of(lines.decode("utf-8", "surrogateescape"), self.separator):
             word = "".join(cells[self.word : self.word + 1]).replace('"', '""')
             values = [cell for at, cell in enumerate(cells) if at not in self.unused]
             values = _split_list(" ".join(values)) if self.has_list else values
@@ -94,67 +84,75 @@ class Arrangement(NamedTuple):
         return "".join(written).encode("utf-8", "surrogateescape")
 
 
-def _is_header(cells: list[str], width: int) -> bool:
-    names = list(filter(None, cells))
-    if any(is_named(name, _WORD_NAMES) for name in names):
-        names = [name for name in names if not name.isdecimal()]  # as pandas names dimensions
-    is_data = any(_kind_of([n]) != "text" or n.lower() in ("na", "none", "null") for n in names)
-    return len(cells) >= width and all(cells[1:width]) and not any(cells[width:]) and not is_data
+def take_header(name: str, sheet: Sheet, header: bool | None) -> None:
+    """Name the columns by the sheet's header, if it has one, and drop the rows down to that."""
+    first = sheet.rows[0].cells
+    if len(first) == sheet.width - 1 and (first[-1].isdecimal() or not is_value(first[-1])):
+        first.insert(0, "")  # R leaves out the name above the words
+    # To the detector, a vector in one cell is one number.
+    rows = [Row(n, ["0.5" if _is_list(c) else c for c in cells]) for n, cells, _ in sheet.rows[:20]]
+    top = Sheet(rows, sheet.separator)
+    try:
+        doubted = find_header(top, _VECTORS, header)
+    except ValueError:
+        return  # a faulty first row is the parser's to report, or to skip
+    if doubted:
+        raise VectorFileError(
+            f"{name}: the first line, {quote(sheet.separator.join(first))}, may number the columns "
+            "or may be a word and its vector. Pass header=True or header=False."
+        )
+    if top.names and top.rows:
+        sheet.names = top.names
+    if top.rows:
+        sheet.rows = [row for row in sheet.rows if row.line >= top.rows[0].line]
 
 
-def _arrange(name: str, sheet: Sheet, header: bool | None, is_csv: bool) -> Arrangement | None:
-    rows = sheet.rows
-    width = max((at + 1 for at in range(sheet.width) if any(sheet.column(at))), default=0)
-    if header is not False and len(rows) > 1:
-        sheet.seek_header(lambda cells: header or _is_header(cells, width))
-    n_header_lines = sheet.rows[0].line - 1 if sheet.names else 0
-    kinds = [_kind_of(sheet.column(at)) for at in range(width)]
+def arrange(name: str, sheet: Sheet, is_csv: bool) -> Arrangement | None:
+    """Return where a sheet has its words and vectors, if it has any."""
+    kinds = [_kind_of(sheet.column(at)) for at in range(sheet.width)]
     texts, lists, numbers = (
-        [at for at in range(width) if kinds[at] == kind] for kind in ("text", "list", "number")
+        [at for at, found in enumerate(kinds) if found == kind]
+        for kind in ("text", "list", "number")
     )
-    names = (sheet.names + [""] * width)[:width]
-    words = [at for at in range(width) if is_named(names[at], _WORD_NAMES)] or texts
-    if not (words and (lists or numbers)) or swallow_numbers(sheet.column(words[0])):
-        return None
-    if sheet.separator == WHITESPACE and words[0]:  # only a space after a word is found
-        return None
+    titles = sheet.names or [""] * sheet.width
+    words = [at for at, title in enumerate(titles) if is_named(title, names.WORD)] or texts or [0]
 
-    def shown(positions: list[int]) -> str:
-        return ", ".join(quote(names[at] or sheet.column(at)[0]) for at in positions[:5])
+    def refuse(positions: list[int], what: str, mend: str) -> None:
+        if positions:
+            shown = ", ".join(quote(titles[at] or sheet.column(at)[0]) for at in positions[:5])
+            raise VectorFileError(f"{name} has {what}: {shown}. {mend}")
 
-    if len(words) > 1:
-        raise VectorFileError(
-            f"{name} has several columns of text: {shown(words)}. Give it a header in which the "
-            "words' column, and no other, is named 'word'."
-        )
     word = words[0]
-    is_index = not names[0] or is_named(names[0], "id|index|unnamed|rank")
-    skipped = (word, 0) if is_index and is_row_number(sheet, 0) else (word,)
-    numbers = [at for at in numbers if at not in skipped]
-    notes, odd = odd_names([names[at] for at in numbers] if sheet.names else [])
-    used = lists or [at for at in numbers if names[at] not in notes]
-    # A column of faulty numbers must not pass for one of notes.
-    faulty = [at for at in texts if at != word and names[at][-1:].isdecimal()]
-    if doubted := lists[1:] or faulty or [at for at in used if at < word < used[-1]]:
-        raise VectorFileError(
-            f"{name} has columns that may or may not belong to the vectors: {shown(doubted)}. "
-            "Delete them, or make them plain numbers that stand beside the others."
-        )
-    if not is_csv and (doubted := [at for at in used if not lists and names[at] in odd]):
-        raise VectorFileError(
-            f"{name} has columns that may not be dimensions: {shown(doubted)}. Delete them or, if "
-            "they are, pass format='csv'."
-        )
-    if not used:
+    is_index = is_named(titles[0], f"|{names.ID}") and is_row_number(sheet, 0)
+    lists = [at for at in lists if at != word]
+    numbers = [at for at in numbers if at != word and (at or not is_index)]
+    if not (lists or numbers) or (word and sheet.separator == WHITESPACE):
         return None
+    if swallow_numbers(sheet.column(word)) and not (is_csv and sheet.separator in ",;"):
+        return None
+    refuse(
+        words * (len(words) > 1),
+        "several columns of text",
+        "Give it a header in which the words' column, and no other, is named 'word'.",
+    )
+    unnumbered = [at for at in numbers if sheet.names and not titles[at][-1:].isdecimal()]
+    notes = [at for at in unnumbered if is_named(titles[at], names.NO_DIMENSION)]
+    if len(numbers) > 2 * len(unnumbered) - len(notes):  # the dimensions are numbered
+        odd = [at for at in unnumbered if at not in notes]
+    else:
+        odd, notes = notes if notes != unnumbered else [], []
+    used = lists or [at for at in numbers if at not in notes]
+    # A column of faulty numbers must not pass for one of notes.
+    faulty = [at for at in texts if at != word and titles[at][-1:].isdecimal()]
+    refuse(
+        lists[1:] or faulty or [at for at in used if at < word < used[-1]],
+        "columns that may or may not belong to the vectors",
+        "Delete them, or make them plain numbers that stand beside the others.",
+    )
+    refuse(
+        [] if is_csv or lists else odd,
+        "columns that may not be dimensions",
+        "Delete them or, if they are, pass format='csv'.",
+    )
     unused = frozenset(range(sheet.width)) - set(used)
-    return Arrangement(sheet.separator, word, unused, bool(lists), n_header_lines)
-
-
-def find_arrangement(name: str, head: str, header: bool | None, is_csv: bool) -> Arrangement | None:
-    """Return where the first lines of a table have their words and vectors, if they have any."""
-    for separator in dict.fromkeys([find_separator(head, 2), "\t", ";", ",", WHITESPACE]):
-        sheet = Sheet(_rows_of(head, separator)[:100], separator)
-        if sheet.width > 1 and (arrangement := _arrange(name, sheet, header, is_csv)):
-            return arrangement
-    return None
+    return Arrangement(sheet.separator, word, used, unused, bool(lists))

@@ -12,17 +12,17 @@ from skmeta.formats._options import ReadOptions
 from skmeta.formats.text._arrangement import (
     NUMBER,
     Arrangement,
-    find_arrangement,
+    arrange,
     is_value,
-    odd_names,
+    rows_of,
     swallow_numbers,
+    take_header,
 )
+from skmeta.sheets import Row, Sheet, find_separator, is_row_number, names
 
 _COUNTS = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*")
 _BLANKS = re.compile(r"[ \t]+")
-_WORD_LABELS = {"", "word", "words", "token", "term", "key", "index", "label", "unnamed: 0"}
 _SAMPLE_LINES = 100
-_MAX_TITLE_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ def _fit(dialect: Dialect, lines: list[str]) -> _Fit:
     widths: Counter[int] = Counter()
     for cells in map(dialect.split, lines):
         width = count_values(cells)
-        # Only a word between blanks can take several cells, but a CSV may number its rows.
-        if width and (not dialect.delimiter or width >= min(len(cells) - 2, MAX_WIDTH)):
+        # Only a word between blanks can take several cells.
+        if width and (not dialect.delimiter or width >= min(len(cells) - 1, MAX_WIDTH)):
             widths[width] += 1
     width, n_rows = widths.most_common(1)[0] if widths else (0, 0)
     return _Fit(n_rows, width)
@@ -87,25 +87,6 @@ def _tabs_end_words(lines: list[str]) -> bool:
             return False
         n_plain += bool(tab and head) and not ends_in_number
     return 2 * n_plain > len(lines)
-
-
-def _choose_delimiter(lines: list[str], delimiters: list[str]) -> Dialect:
-    """Return the dialect in which most lines are rows of one width; the earlier in a tie."""
-    if _tabs_end_words(lines):
-        tabbed = Dialect("\t", quoted=True)
-        if (fit := _fit(tabbed, lines)).width:
-            return replace(tabbed, width=fit.width)
-    best, best_score = Dialect(), 0.0
-    for delimiter in delimiters:
-        if not any(delimiter in line for line in lines):
-            continue
-        dialect = Dialect(delimiter, quoted=bool(delimiter))
-        fit = _fit(dialect, lines)
-        # "a, 1, 2" also ends in one number after a blank, and "a 1,5 2,5" in one after a comma.
-        score = fit.n_rows * (1.0 if fit.width > 1 else 0.6)
-        if score > best_score:
-            best, best_score = replace(dialect, width=fit.width), score
-    return best
 
 
 def _is_count_header(name: str, lines: list[str], is_whole: bool) -> bool:
@@ -126,49 +107,8 @@ def _is_count_header(name: str, lines: list[str], is_whole: bool) -> bool:
     return width == 1 and not is_whole
 
 
-def _is_label_row(name: str, dialect: Dialect, line: str, rows: list[str]) -> bool:
-    """Return whether a line names the columns of the ``rows``, perhaps by number."""
-    label, *cells = dialect.split(line)
-    is_word_label = label.strip().lower() in _WORD_LABELS
-    if not any(map(is_value, cells)):
-        # R leaves out the label above the words. A row of "NA" has the same cell throughout.
-        is_complete = len(set(cells)) == len(cells) and abs(len(cells) - dialect.width) <= 1
-        is_labelled = bool(dialect.delimiter) or is_word_label or label.startswith('"')
-        is_before_rows = count_values(dialect.split(rows[0])) > 0 or rows[0].count('"') % 2 == 1
-        return is_complete and is_labelled and is_before_rows
-    if dialect.delimiter and len(cells) == dialect.width + 1 and not is_value(cells[0]):
-        cells, is_word_label = cells[1:], True
-    elif label == "0" and len(cells) == dialect.width - 1:
-        label, cells, is_word_label = "", [label, *cells], True
-    first = 1 if cells[0] == "1" else 0
-    if cells != [str(number) for number in range(first, first + dialect.width)]:
-        return False
-    values = (cell for row in rows for cell in dialect.split(row)[1:][-dialect.width :][-3:])
-    has_fractions = any(not value.lstrip("-").isdecimal() for value in values)
-    if not dialect.delimiter:
-        return has_fractions and first == 0 and is_word_label
-    if not label or (is_word_label and first == 0):
-        return True
-    if has_fractions and dialect.width < 5 and not is_word_label and (label, first) != ("0", 1):
-        raise VectorFileError(
-            f"{name}: the first line, {quote(line)}, may number the columns or may be a word "
-            "and its vector. Pass header=True or header=False."
-        )
-    return has_fractions
-
-
-def _count_label_lines(name: str, dialect: Dialect, lines: list[str]) -> int:
-    """Return the number of lines up to the columns' labels, which titles may precede."""
-    for position, line in enumerate(lines[:-1][: _MAX_TITLE_LINES + 1]):
-        if _is_label_row(name, dialect, line, lines[position + 1 :]):
-            return position + 1
-        if count_values(dialect.split(line)) == dialect.width or not dialect.delimiter:
-            break
-    return 0
-
-
 def _describe_rows(dialect: Dialect, rows: list[str], is_csv: bool) -> Dialect:
-    """Settle the decimal mark, the quoting, the padding and the row numbers."""
+    """Settle the decimal mark, the quoting and the padding."""
     cells = [dialect.split(row) for row in rows]
     values = [cell for row in cells for cell in row[1:][-dialect.width :][-20:] if is_value(cell)]
     n_commas, n_points = (sum(mark in value for value in values) for mark in ",.")
@@ -179,32 +119,14 @@ def _describe_rows(dialect: Dialect, rows: list[str], is_csv: bool) -> Dialect:
         quoted = all(re.match(r'".*"[ \t]', row) for row in rows) or any(
             re.match(r'"[^"\t]*(""[^"\t]*)+"\t', row) for row in rows
         )
-    n_numbered = sum(len(row) == dialect.width + 2 and row[0].strip().isdecimal() for row in cells)
-    numbered = is_csv and bool(dialect.delimiter) and 2 * n_numbered > len(rows)
-    words = [row.split(dialect.delimiter or None, 2)[numbered:][:1] or [""] for row in rows]
+    words = [
+        row.split(dialect.delimiter or None, 2)[dialect.numbered :][:1] or [""] for row in rows
+    ]
     padded = 2 * sum(word.endswith(" ") for (word,) in words) > len(rows) or (
         len(rows) > 1 and all(word.startswith(" ") for (word,) in words)
     )
     point = "," if uses_commas else "."
-    return replace(dialect, point=point, quoted=quoted, padded=padded, numbered=numbered)
-
-
-def _is_plain(dialect: Dialect, labels: list[str], rows: list[str], format: str) -> bool:
-    """Tell whether the rows hold a word and its vector, and nothing else."""
-    split = [dialect.split(row) for row in rows[:10]]
-    words = [cells[0] for cells in split]
-
-    def fits(row: str, cells: list[str]) -> bool:
-        is_phrase = not dialect.delimiter and "\t" not in row
-        n_cells = dialect.width + 1
-        return count_values(cells) >= dialect.width and (len(cells) <= n_cells or is_phrase)
-
-    if 2 * sum(map(fits, rows, split)) < len(split):
-        return False
-    if labels and dialect.delimiter and dialect.delimiter in labels[-1]:
-        notes, doubted = odd_names(dialect.split(labels[-1])[-dialect.width :])
-        return not notes and (format == "csv" or not doubted)
-    return (format == "csv" and "\t" not in rows[0]) or not swallow_numbers(words)
+    return replace(dialect, point=point, quoted=quoted, padded=padded)
 
 
 def _check_columns(name: str, dialect: Dialect, rows: list[str]) -> None:
@@ -301,38 +223,66 @@ def detect_dialect(name: str, head: bytes, is_whole: bool, options: ReadOptions)
         _check_header_width(name, dialect, lines[1:], options)
         return _describe_rows(dialect, lines[1:], False)
 
-    delimiters = {"csv": [";", ",", "\t"], "auto": [";", "", ","]}.get(options.format, [""])
-    dialect = _choose_delimiter(lines[1:] if header else lines, delimiters)
-    n_labels = int(bool(header))
-    if header is None and dialect.width:
-        n_labels = _count_label_lines(name, dialect, lines)
-    labels, rows = lines[:n_labels], lines[n_labels:]
-    if n_labels:
-        dialect = replace(dialect, width=_fit(dialect, rows).width or dialect.width)
-    check_shape(name, 0, dialect.width or 1)
-    described = _describe_rows(dialect, rows, n_labels > 0 or options.format == "csv")
-    is_plain = dialect.width and _is_plain(described, labels, rows, options.format)
-    if not is_plain and options.format != "glove":
-        text = head.decode("utf-8", "replace")
-        if arrangement := find_arrangement(name, text, header, options.format == "csv"):
-            return _rearranged(head, arrangement)
+    dialect, is_sure = _detect_plain(name, lines, numbers, header, options.format == "glove")
+    if options.format == "csv" or (options.format != "glove" and not is_sure):
+        dialect = _detect_sheet(name, head, numbers[0], header, options.format == "csv") or dialect
     if not dialect.width:
         raise VectorFileError(
             f"{name} does not hold word vectors in a known format: no line is a word followed by "
-            f"numbers. Line {numbers[0]} is {quote(lines[0])}. If it is a table, put the words in "
-            "its first column, and only their vectors in the others."
+            f"numbers. Line {numbers[0]} is {quote(lines[0])}. Put a tab after each word; or, in "
+            "a sheet, put the words in its first column, and only their vectors in the others."
         )
-    n_header_lines = numbers[n_labels - 1] if n_labels else numbers[0] - 1
-    dialect = replace(described, n_header_lines=n_header_lines)
+    check_shape(name, 0, dialect.width)
+    if dialect.arrangement:
+        body = dialect.arrangement.rewrite(head.split(b"\n", dialect.n_header_lines)[-1])
+        rows = list(filter(None, body.decode("utf-8", "replace").split("\n")))[:_SAMPLE_LINES]
+        widths = Counter(len(dialect.split(row)) - 1 for row in rows)
+        return _describe_rows(replace(dialect, width=widths.most_common(1)[0][0]), rows, False)
+    rows = [line for line, n in zip(lines, numbers, strict=True) if n > dialect.n_header_lines]
+    dialect = _describe_rows(dialect, rows, len(rows) < len(lines) or options.format == "csv")
     if options.format == "auto":
         _check_columns(name, dialect, rows)
     return dialect
 
 
-def _rearranged(head: bytes, arrangement: Arrangement) -> Dialect:
-    n_lines = arrangement.n_header_lines
-    text = arrangement.rewrite(head.split(b"\n", n_lines)[-1]).decode("utf-8", "replace")
-    rows = list(filter(None, text.split("\n")))[:_SAMPLE_LINES]
-    dialect = Dialect(";", quoted=True, n_header_lines=n_lines, arrangement=arrangement)
-    widths = Counter(len(dialect.split(row)) - 1 for row in rows)
-    return _describe_rows(replace(dialect, width=widths.most_common(1)[0][0]), rows, False)
+def _detect_plain(
+    name: str, lines: list[str], numbers: list[int], header: bool | None, is_glove: bool
+) -> tuple[Dialect, bool]:
+    """Read rows as a word and its numbers between blanks, and tell whether they surely are."""
+    rows = lines[bool(header) :]
+    dialect = Dialect("\t", quoted=True) if _tabs_end_words(rows) else Dialect()
+    n_rows, width = _fit(dialect, rows)
+    top = Sheet(list(map(Row, numbers[:20], map(dialect.split, lines))), "\t")
+    first = top.rows[0].cells[0]
+    is_swallowed = swallow_numbers([" ".join(row.cells[: -width or None]) for row in top.rows])
+    # Between spaces, only R's quotes or the name "word" tell a header from a faulty row.
+    may_have_header = dialect.delimiter or first[:1] == '"' or names.is_named(first, names.WORD)
+    if header is None and width and may_have_header and not is_glove:
+        take_header(name, top, None)
+    n_header_lines = top.rows[0].line - 1 if top.names else numbers[0] - (not header)
+    is_named_sheet = dialect.delimiter and (header or top.names)
+    is_sure = 2 * n_rows >= len(rows) and not (is_swallowed or is_named_sheet)
+    return replace(dialect, width=width, n_header_lines=n_header_lines), is_sure
+
+
+def _detect_sheet(
+    name: str, head: bytes, first_line: int, header: bool | None, is_csv: bool
+) -> Dialect | None:
+    """Return the dialect of a sheet, by the first separator that parts words from vectors."""
+    text = head.decode("utf-8", "replace")
+    for separator in dict.fromkeys([find_separator(text.split("\n")) or "\t", *"\t;, "]):
+        rows = [row for row in rows_of(text, separator) if row.line >= first_line]
+        if (sheet := Sheet(rows[:_SAMPLE_LINES], separator)).width < 2:
+            continue
+        take_header(name, sheet, header)
+        if not (found := arrange(name, sheet, is_csv)):
+            continue
+        dialect = Dialect(separator, quoted=True, n_header_lines=sheet.rows[0].line - 1)
+        # The compiled parser takes a row number, a word and its numbers as they are.
+        others = [at for at in found.unused - {found.word} if any(sheet.column(at))]
+        is_numbered = others == [0] and found.word == 1 and is_row_number(sheet, 0)
+        is_in_order = is_numbered or (found.word == 0 and not others)
+        if is_in_order and separator in "\t;," and not found.has_list:
+            return replace(dialect, numbered=is_numbered, width=len(found.used))
+        return replace(dialect, delimiter=";", width=1, arrangement=found)
+    return None

@@ -8,26 +8,25 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from skmeta._utils.decoding import naming_errors, read_text
+from skmeta._utils.decoding import naming_errors, stream_lines
 from skmeta._utils.files import expand_home
-from skmeta._utils.tables import (
-    LINK_NAMES,
+from skmeta.sheets import (
     WHITESPACE,
-    WORD_NAMES,
+    Layout,
     Sheet,
-    doubt_first_pair,
+    find_header,
     is_json,
-    is_named,
     is_numeric,
-    parse_sheet,
+    names,
+    open_sheet,
     unclear_columns,
     used_columns,
-    word_columns,
 )
+from skmeta.sheets.names import is_named
 
 WordPairs = tuple[list[str], list[str]]
 
-_NOTE_NAMES = "note|comment|remark|pos|score"
+_LINKS = Layout((2,), "word", names.LINK, names.SOURCE, is_ragged=True)
 _MARKED_NOTE = re.compile(r"[(\[]\w.*|.*\w[]?)]|(#|//)( .*)?|\?+|\d[.,]\d+|TODO\b.*")
 _USAGE_LABELS = "noun|verb|adj(ective)?|adv(erb)?|plural|(in)?formal|colloq(uial)?|slang|archaic"
 _TYPED_GAP = re.compile(
@@ -39,39 +38,16 @@ _NAME_THEM = (
     "In a header, name the words' column 'word', each one of linked words 'translation' or "
     "'synonym', and any other 'note'."
 )
-_MARK_THE_HEADER = (
-    "If it is, start the line with '# '; if not, put 'word' and 'translation' in a row above it."
-)
 
 
 def _most(flags: list[bool]) -> bool:
     return 2 * sum(flags) > len(flags)
 
 
-def _take_header(sheet: Sheet) -> None:
-    def is_header(cells: list[str]) -> bool:
-        named = word_columns(cells)
-        n_notes = sum(is_named(cell, _NOTE_NAMES) for cell in cells[2:])
-        if sheet.separator == WHITESPACE:
-            return len(named) + n_notes == len(cells)
-        is_from_pandas = cells[-2:] == ["0", "1"] or (not cells[0] and all(cells[1:]))
-        return bool(named or n_notes or is_from_pandas)
-
-    sheet.seek_header(is_header)
-    if not sheet.names and len(sheet.rows) > 2:
-        # Above a column of scores or row numbers, a word can only be its name.
-        first, body = sheet.rows[0].cells, Sheet(sheet.rows[1:], sheet.separator).sample()
-        if any(
-            c.isalpha() and all(is_numeric([v]) for v in body.column(at))
-            for at, c in enumerate(first)
-        ):
-            sheet.take_header()
-
-
 def _columns_of_words(sheet: Sheet) -> list[int]:
     """Return the columns that hold the words, then those of the words linked to them."""
-    if named := word_columns(sheet.names):
-        kinds = f"{WORD_NAMES}|{LINK_NAMES}"
+    if named := names.word_columns(sheet.names):
+        kinds = f"{names.SOURCE}|{names.LINK}"
         if sum(not is_named(sheet.names[at], kinds) for at in named) > 2:  # languages
             raise unclear_columns(sheet, _NAME_THEM)
         return named
@@ -92,21 +68,21 @@ def _check_for_notes(sheet: Sheet, rows: list[list[str]], n_sure: int, path: Pat
         return
     tails = [[*filter(None, row[n_sure:])] for row in longer[:: len(longer) // 1000 + 1]]
     words, links = {row[0] for row in rows}, [row[1] for row in rows if row[1]]
-    is_table = len({len(row.cells) for row in sheet.rows}) == 1
+    is_even = len({len(row.cells) for row in sheet.rows}) == 1
 
     def are_labels(cells: Sequence[str]) -> bool:
         # Parts of speech recur. So do the words of a group of synonyms, but those have rows too.
         kinds = set(cells)
         return 0 < len(kinds) <= min(len(cells) / 2, (2 * len(cells)) ** 0.5) and not kinds <= words
 
-    if is_table and not sheet.names and are_labels(links):
+    if is_even and not sheet.names and are_labels(links):
         raise ValueError(f"{links[0]!r:.60} may be a note. {_NAME_THEM}")
     for cells in [*zip(*tails, strict=False), [tail[-1] for tail in tails]]:
         marked = [cell for cell in cells if _MARKED_NOTE.fullmatch(cell)]
         odd = [cell for cell in cells if " " in cell or is_named(cell, _USAGE_LABELS)]
         if 2 * len(notes := marked + odd) > len(cells) or are_labels(cells):
             doubt = f"{(notes or cells)[0]!r:.60} may be a note. {_NAME_THEM}"
-            if marked or is_table:
+            if marked or is_even:
                 raise ValueError(doubt)
             warnings.warn(f"All cells of {path} are read as words, but {doubt}", stacklevel=2)
             return
@@ -114,8 +90,8 @@ def _check_for_notes(sheet: Sheet, rows: list[list[str]], n_sure: int, path: Pat
 
 def _split_lone_cells(sheet: Sheet) -> None:
     """Read a row that was typed with a space for its separator, or raise if it may be a phrase."""
-    has_phrases = any(" " in cells[0] for _, cells in sheet.sample().rows if len(cells) > 1)
-    for line, cells in sheet.rows:
+    has_phrases = any(" " in cells[0] for _, cells, _ in sheet.sample().rows if len(cells) > 1)
+    for line, cells, _ in sheet.rows:
         if len(cells) == 1 and len(words := cells[0].split()) > 1:
             if has_phrases or len(words) > 2 or line == sheet.rows[0].line:
                 raise ValueError(
@@ -127,17 +103,12 @@ def _split_lone_cells(sheet: Sheet) -> None:
 
 def _read_rows(path: Path) -> list[list[str]]:
     """Return the words of each row of a file."""
-    text = read_text(path, offers_encoding=False)
+    text = "\n".join(stream_lines(path, offers_encoding=False))
     lines = [line for line in text[:100_000].split("\n") if line.strip()]
     if not is_json(text) and _most([bool(_TYPED_GAP.match(line)) for line in lines]):
         text = _TYPED_GAP.sub("\\1\t", text)
-    sheet = parse_sheet(_COMMENT.sub("", text), 2)
-    _take_header(sheet)
-    if len(sheet.rows) > 2 and not sheet.names:
-        title, first, second = sheet.rows[:3]
-        is_apart = first.line - title.line > second.line - first.line
-        if is_apart and all(row.n_filled != title.n_filled for row in sheet.rows[1:]):
-            del sheet.rows[0]
+    sheet = open_sheet(_COMMENT.sub("", text).split("\n")).whole()
+    doubted = find_header(sheet, _LINKS) if sheet.rows else None
     if sheet.separator != WHITESPACE:
         _split_lone_cells(sheet)
     used, width = _columns_of_words(sheet), max(sheet.width, 2)
@@ -145,15 +116,21 @@ def _read_rows(path: Path) -> list[list[str]]:
     stop = width if sheet.names and width - 1 not in used else None
     rows = [
         [*chosen, *cells[width:stop]]
-        for (_, cells), *chosen in zip(sheet.rows, *map(sheet.column, used), strict=True)
+        for (_, cells, _), *chosen in zip(sheet.rows, *map(sheet.column, used), strict=True)
     ]
     _check_for_notes(sheet, rows, len(used) if sheet.names else 2, path)
-    doubt_first_pair(sheet, path, _MARK_THE_HEADER)
+    if doubted:
+        warnings.warn(
+            f"Line {doubted.line} of {path}, {doubted.cells!r:.100}, is read as words, but may be "
+            "a header. If it is, start the line with '# '; if not, put 'word' and 'translation' "
+            "in a row above it.",
+            stacklevel=2,
+        )
     rows = [[*filter(None, row)] for row in rows if row[0] and any(row[1:])]
     if _LIST_MARK.search("\n".join([cell for row in rows for cell in row[1:]])):
         return [[word, *chain.from_iterable(map(_split_list, cells))] for word, *cells in rows]
     # Spaces alone mark a list only if phrases would be too many.
-    is_single = any(is_named(n, LINK_NAMES) and n[-1] not in "sS" for n in sheet.names)
+    is_single = any(is_named(n, names.LINK) and n[-1] not in "sS" for n in sheet.names)
     if not is_single and all(len(row) == 2 for row in rows) and _most([" " in r[1] for r in rows]):
         return [[word, *cell.split()] for word, cell in rows]
     return rows
@@ -173,7 +150,7 @@ def _entries(value: Any, parameter: str) -> Iterable[Any]:
             value = value.take(value.splits == "train")
         return zip(value.data, value.target, strict=True)
     if hasattr(value, "columns"):
-        is_note = [is_named(str(name), _NOTE_NAMES) for name in value.columns]
+        is_note = [is_named(str(name), names.NOTE) for name in value.columns]
         return value.to_numpy()[:, [at < 2 or not note for at, note in enumerate(is_note)]]
     if isinstance(value, Mapping) or hasattr(value, "items"):
         return (

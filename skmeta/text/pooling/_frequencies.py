@@ -11,27 +11,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skmeta._utils.cache import shared_cache
-from skmeta._utils.decoding import naming_errors, read_text
+from skmeta._utils.decoding import naming_errors, stream_lines
 from skmeta._utils.files import expand_home, file_version
 from skmeta._utils.strings import EMPTY
-from skmeta._utils.tables import (
+from skmeta.embedding import WordVectors, fold
+from skmeta.sheets import (
     WHITESPACE,
     Layout,
     Sheet,
     choose_columns,
-    find_table,
+    find_header,
     is_row_number,
+    names,
+    open_sheet,
     parse_numbers,
-    parse_sheet,
 )
-from skmeta.embedding import WordVectors, fold
 from skmeta.text.tokenize import Tokens, lexicon_of
 
 _COUNTS = Layout(
     (2,),
     "number",
-    "count|freq|frequency|freqcount|occurrence|n",
-    "Name the two to use 'word' and 'count' in a header, or pass a dict of counts.",
+    names.COUNT,
+    advice="Name the two to use 'word' and 'count' in a header, or pass a dict of counts.",
 )
 
 
@@ -135,32 +136,26 @@ def _is_count(value: Any) -> bool:
 
 
 def _join_phrases(sheet: Sheet) -> None:
-    """Where spaces part the cells, take all that stands before a count for its word."""
-    for _, cells in sheet.rows:
-        if len(cells) > 2 and _is_count(cells[-1]) and not any(map(_is_count, cells[:-1])):
-            cells[:-1] = [" ".join(cells[:-1])]
-
-
-def _drop_padding(sheet: Sheet) -> None:
-    """Where runs of tabs only line the counts up, take them for one."""
-    if all(row.n_filled == 2 for row in sheet.rows):
-        for _, cells in sheet.rows:
-            cells[:] = filter(None, cells)
+    """Take all that stands before a count for its word, and runs of tabs for one."""
+    is_padded = sheet.separator == "\t" and all(row.n_filled == 2 for row in sheet.rows)
+    for _, cells, _ in sheet.rows if not sheet.names else []:
+        if len(cells) > 2 and (is_padded or sheet.separator == WHITESPACE):
+            *words, count = filter(None, cells)
+            if is_padded or (_is_count(count) and not any(map(_is_count, words))):
+                cells[:] = " ".join(words), count
 
 
 def read_counts(path: Path) -> tuple[list[str], np.ndarray]:
-    """Read a table with a column of words and a column of their counts."""
+    """Read a sheet with a column of words and a column of their counts."""
     with naming_errors(path):
-        text = read_text(path, offers_encoding=False)
+        lines = list(stream_lines(path, offers_encoding=False))
+        head = "\n".join(lines[:20])[:999]
         # The commas of "the 9,000" part no cells.
-        is_grouped = re.match(r"([^\n\d]*\n)*[^\s,;|]+ +\d{1,3}(,\d{3})+ *$", text[:999], re.M)
-        sheet = parse_sheet(text, 2, WHITESPACE if is_grouped else None)
-        sheet.drop_comments(2)
-        if sheet.separator == WHITESPACE:
-            _join_phrases(sheet)
-        elif sheet.separator == "\t" and not sheet.names and "\t\t" in text:
-            _drop_padding(sheet)
-        find_table(sheet, _COUNTS)
+        is_grouped = re.match(r"([^\n\d]*\n)*[^\s,;|]+ +\d{1,3}(,\d{3})+ *$", head, re.MULTILINE)
+        sheet = open_sheet(lines, WHITESPACE if is_grouped else None).whole()
+        sheet.drop_comments()
+        _join_phrases(sheet)
+        find_header(sheet, _COUNTS)
         word_column, count_column = choose_columns(sheet, _COUNTS)
         words = sheet.column(word_column)
         counts = np.array(parse_numbers(sheet, count_column, are_counts=True))
@@ -170,6 +165,6 @@ def read_counts(path: Path) -> tuple[list[str], np.ndarray]:
             raise ValueError(f"{name!r} names logarithms. Give each word its count instead.")
         if not 0 < counts.sum() < math.inf:
             raise ValueError("it needs finite counts, and some above 0.")
-    if words[-1].lower() in ("total", "sum") and math.isclose(counts[-1], counts[:-1].sum()):
+    if names.is_named(words[-1], names.TOTAL) and math.isclose(counts[-1], counts[:-1].sum()):
         return words[:-1], counts[:-1]
     return words, counts

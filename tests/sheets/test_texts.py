@@ -4,7 +4,7 @@ import lzma
 
 import pytest
 
-from skmeta._utils.tables import read_texts
+from skmeta.sheets import read_texts
 
 TEXTS = ["Good, really", '#1 "film" of all', "Dull, and long", "Fine, I say"]
 QUOTED = ['"' + text.replace('"', '""') + '"' for text in TEXTS]

@@ -1,17 +1,33 @@
-"""Numbers as people write them."""
+"""The values of a column: numbers and labels as people write them."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from skmeta._utils.tables._rows import Sheet
+from skmeta.sheets import names
+from skmeta.sheets._sheet import Sheet
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE](-\d{1,3}|\+?\d{1,2}))?", re.ASCII)
+_GROUPED = re.compile(r"-?\d{1,3}([,.'\s\u2019]\d{3})+([.,]\d+)?")
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?")
 
 
 def parse_number(cell: str) -> float | None:
     """Return the value of a number with a decimal point or comma, or None for anything else."""
     plain = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").replace(",", ".")
     return float(plain) if _NUMBER.fullmatch(plain) else None
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell holds a number, whose digits may be grouped."""
+    return parse_number(cell) is not None or _GROUPED.fullmatch(cell) is not None
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    """Tell whether most of the cells that are not missing hold numbers."""
+    filled = [cell for cell in cells if cell.lower() not in _MISSING]
+    return 2 * sum(map(is_number, filled)) > len(filled)
 
 
 def _ungroup(sheet: Sheet, cells: list[str], mark: str, are_counts: bool) -> list[str]:
@@ -55,3 +71,35 @@ def parse_numbers(sheet: Sheet, position: int, *, are_counts: bool = False) -> l
             )
         numbers.append(number)
     return numbers
+
+
+def read_labels(sheet: Sheet, position: int) -> list[str]:
+    """Return the labels of a column, or raise if two of them may be one class."""
+    labels = [unicodedata.normalize("NFC", label) for label in sheet.column(position)]
+    spellings: dict[object, str] = {}
+    for label in dict.fromkeys(labels):
+        plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+        is_whole = re.fullmatch(r"[-\u2212]?(0|[1-9][0-9]{0,8})([.,]0)?", plain)
+        known = spellings.setdefault(parse_number(plain) if is_whole else plain, label)
+        if known != label:
+            raise ValueError(
+                f"the label {label!r} on line {sheet.rows[labels.index(label)].line} is also "
+                f"written {known!r}. Spell it one way, or give the two classes clearly different "
+                "names."
+            )
+    return labels
+
+
+def check_last_row(sheet: Sheet, position: int) -> None:
+    """Raise if the last row may sum up the others, since its target is like none of theirs."""
+    *others, last = sheet.column(position)
+    if last in others:
+        return
+    line, cells, _ = sheet.rows[-1]
+    *numbers, total = map(parse_number, [*filter(None, others), last])
+    adds_up = total and len(numbers) > 3 and math.isclose(total, sum(filter(None, numbers)))
+    if adds_up or names.is_named(next(filter(None, cells), ""), names.TOTAL):
+        raise ValueError(
+            f"line {line} may sum up the others: {cells!r:.100}. Delete it or, if it is an item, "
+            "move it up."
+        )

@@ -1,0 +1,150 @@
+"""From lines to rows of cells, one row at a time: delimited text, JSON and fastText's lines."""
+
+import csv
+import json
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from skmeta._utils.locks import ForkSafeLock
+
+WHITESPACE = " "
+# An open quote or brace would otherwise take the rest of a file into memory.
+_MAX_CELL_CHARACTERS = 2**24
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_SPACED_CELL = re.compile(r'"[^"]*"(?!\S)|\S+')
+_RULE = re.compile(r":?[-=]{3}[-=+: ]*|```\w*")
+_BETWEEN_OBJECTS = re.compile(r"[\s\[\],]*")
+_TAG = re.compile(r"(?<!\S)__label__(\S+)")
+_CSV_LIMIT_LOCK = ForkSafeLock()
+
+
+class Row(NamedTuple):
+    """A row's cells without the space around them, and the line on which it starts."""
+
+    line: int
+    cells: list[str]
+    written: Any = None  # the cells with that space, or the text of a JSON object
+
+    @property
+    def n_filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+
+def common_width(rows: list[Row]) -> int:
+    """Return the most common number of cells; of equally common ones, the last seen."""
+    widths = Counter(len(row.cells) for row in reversed(rows))
+    return widths.most_common(1)[0][0] if widths else 0
+
+
+def _split(line: str, separator: str) -> list[str]:
+    """Split a line, in which quotes count only where they enclose a whole cell."""
+    if '"' not in line:
+        return line.split(None if separator == WHITESPACE else separator)
+    cells = _SPACED_CELL.findall(line) if separator == WHITESPACE else line.split(separator)
+    return [q[1].replace('""', '"') if (q := _QUOTED.fullmatch(c)) else c for c in cells]
+
+
+def _parse_quoted(taken: list[str], lines: Iterator[str], separator: str) -> list[str] | None:
+    """Return the row that starts with the line ``taken``, and add its further lines to that."""
+
+    def feed() -> Iterator[str]:
+        yield f"{taken[0]}\n"
+        for line in lines:
+            taken.append(line)
+            yield f"{line}\n"
+
+    # The csv module has one limit on a cell's length for the whole process.
+    with _CSV_LIMIT_LOCK:
+        limit = csv.field_size_limit(_MAX_CELL_CHARACTERS)
+        try:
+            return next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            return None
+        finally:
+            csv.field_size_limit(limit)
+
+
+def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool = True) -> Iterator[Row]:
+    """Yield the rows that hold anything. Unless ``strict``, a stray quote is text."""
+    unread, returned = iter(lines), deque[str]()
+
+    def remaining() -> Iterator[str]:
+        while (line := returned.popleft() if returned else next(unread, None)) is not None:
+            yield line
+
+    number, width = 1, 0
+    for line in remaining():
+        taken, written = [line], _split(line, separator)
+        if '"' in line and separator != WHITESPACE:
+            quoted = _parse_quoted(taken, remaining(), separator)
+            if quoted and separator == "\t":
+                # Tab-separated texts often leave a quote open, which must not swallow whole rows.
+                are_rows = all(part.count("\t") + 1 == (width or len(quoted)) for part in taken)
+                quoted = None if are_rows or len(quoted) < width else quoted
+            elif not quoted and strict and separator != "\t":
+                raise ValueError(
+                    f"the row that starts on line {number} has a stray quote. Put such a cell in "
+                    'quotes, and write each quote inside it as "".'
+                )
+            if not quoted:
+                returned.extendleft(reversed(taken[1:]))
+            taken, written = (taken, quoted) if quoted else ([line], written)
+        cells = [cell.strip().strip("\u200b") for cell in written]
+        # An empty cell in quotes is how a sheet of one column writes a missing value.
+        if line == '""' or not all(map(_RULE.fullmatch, filter(None, cells))):
+            yield Row(number, cells, cells if cells == written else written)
+            width = len(cells)
+        number += len(taken)
+
+
+def _json_objects(lines: Iterator[str]) -> Iterator[tuple[int, dict[str, Any], str]]:
+    """Yield the line, the values and the text of each object, whether or not a list holds them."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    text, line, at = "", 1, 0
+    for block in chain(iter(lambda: list(islice(lines, 1000)), []), [[]]):
+        text, at = "\n".join([text[at:], *block] if text else block), 0
+        while (gap := _BETWEEN_OBJECTS.match(text, at)) and (start := gap.end()) < len(text):
+            line, at = line + text.count("\n", at, start), start
+            try:
+                record, at = decoder.raw_decode(text, start)
+            except (json.JSONDecodeError, RecursionError):
+                if block and len(text) - start < _MAX_CELL_CHARACTERS:
+                    break
+                record = None
+            if not isinstance(record, dict):
+                raise ValueError(
+                    f"line {line} does not start a whole JSON object. Mend or delete it."
+                )
+            yield line, record, text[start:at]
+            line += text.count("\n", start, at)
+
+
+def json_rows(lines: Iterator[str], names: list[str], faults: dict[str, str]) -> Iterator[Row]:
+    """Yield a row for each object. New keys join ``names``, and nested ones ``faults`` too."""
+    known: set[str] = set()
+    n_characters = 0
+    for n_rows, (line, record, text) in enumerate(_json_objects(lines), 1):
+        names += [key for key in record if key not in known]
+        known.update(record)
+        if len(names) * n_rows > (n_characters := n_characters + len(text)):
+            raise ValueError("its JSON objects have different keys. Give each row the same ones.")
+        for key, value in record.items():
+            if isinstance(value, list | dict):
+                faults[key] = (
+                    f"the JSON key {key!r} holds lists or objects. Give it one string or number "
+                    "in each row."
+                )
+        values = map(record.get, names)
+        yield Row(line, ["" if value is None else str(value).strip() for value in values], text)
+
+
+def tagged_rows(lines: Iterable[str], faults: dict[str, str]) -> Iterator[Row]:
+    """Yield the label and the text of each of fastText's lines; the label may stand anywhere."""
+    for number, line in enumerate(lines, 1):
+        if len(labels := _TAG.findall(line)) > 1:
+            faults["label"] = f"a text must have one label; line {number} is {line!r:.80}."
+        if line.strip():
+            yield Row(number, [" ".join(labels), _TAG.sub("", line.replace("\t", " ")).strip()])

@@ -1,0 +1,61 @@
+"""Unlabelled texts, from the lines of a file or from a column of a sheet."""
+
+import re
+
+from skmeta._utils.decoding import naming_errors, plain_name, stream_lines
+from skmeta._utils.files import PathLike, expand_home
+from skmeta.sheets import names
+from skmeta.sheets._columns import find_columns, is_running_text, item_columns, unclear_columns
+from skmeta.sheets._header import Layout, find_header
+from skmeta.sheets._sheet import Sheet, find_separator, is_fasttext, is_json, open_sheet
+from skmeta.sheets._values import is_numeric
+
+_TEXTS = Layout((1,), "label", names.LABEL, f"{names.TEXT}|{names.ID}")
+_NAME = re.compile(r"(?:[^\W\d][\w.:-]*(?: \w+)?)?")
+
+
+def is_sheet(head: list[str], suffix: str) -> bool:
+    """Tell a sheet from a text on each line, by the first lines. Commas alone do not make one."""
+    if suffix in (".csv", ".tsv") or is_json("\n".join(head)) or is_fasttext(head):
+        return True
+    if suffix in (".json", ".jsonl", ".ndjson") and any(head):
+        raise ValueError('each line must be a JSON object, such as {"text": "Good film"}.')
+    first = re.split("[,;|\t]", "".join(head[:1])[:1000].replace('"', ""))
+    is_named = len(first) > 1 and any(names.is_named(cell, names.TEXT) for cell in first)
+    return (is_named and all(map(_NAME.fullmatch, first))) or find_separator(head) == "\t"
+
+
+def _find_text_column(sheet: Sheet, column: str | int | None) -> int:
+    is_name = isinstance(column, str) and not column.isdecimal()
+    # Where a short first row may be either, one text more or less changes little.
+    if find_header(sheet, _TEXTS, wanted=[str(column)] * is_name) and sheet.width > 1:
+        sheet.take_header()
+    sheet.check_widths()
+    if column is not None:
+        return find_columns(sheet, [column if is_name or column in sheet.names else int(column)])[0]
+    columns = list(map(sheet.sample().column, range(sheet.width)))
+    worded = [at for at, cells in enumerate(columns) if not is_numeric(cells)]
+    running = [at for at in worded if is_running_text(columns[at])]
+    found = item_columns(sheet, worded, [1]) or running or worded
+    if len(found) != 1 and sheet.rows:
+        raise unclear_columns(sheet, "Pass column=, with the texts' name or position (from 0).")
+    return min(found, default=0)
+
+
+def read_texts(
+    path: PathLike, *, column: str | int | None = None, encoding: str | None = None
+) -> list[str]:
+    """Return the lines of a text file, or a column of a CSV, TSV or JSON Lines file.
+
+    The file may be compressed. ``column`` is a name, or a position from 0 that may be given in
+    digits. Empty lines and cells are left out.
+    """
+    suffix = plain_name(expand_home(path)).suffix.lower()
+    with naming_errors(path):
+        texts = list(stream_lines(expand_home(path), encoding))
+        if column is not None or is_sheet(texts[:1000], suffix):
+            sheet = open_sheet(texts, default=",", suffix=suffix).whole()
+            texts = sheet.column(_find_text_column(sheet, column)) if sheet.rows else []
+        if not (texts := list(filter(None, map(str.strip, texts)))):
+            raise ValueError("it holds no texts.")
+    return texts
