@@ -204,7 +204,7 @@ class KNNOOVImputer(ViewStage):
         )
 
     def _filled(self, present: np.ndarray) -> np.ndarray:
-        return present @ (self.n_shared_words_ > 0)
+        return np.array([present[:, linked].any(axis=1) for linked in self.n_shared_words_ > 0]).T
 
     def _apply(self, views: MultiView) -> MultiView:
         n_jobs = views._n_jobs if self.n_jobs is None else self.n_jobs

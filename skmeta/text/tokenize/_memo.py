@@ -5,6 +5,7 @@ listed phrase may bridge the spaces between them. No token reaches out of its pi
 """
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain, pairwise
 from typing import Any
 
@@ -13,6 +14,8 @@ import numpy as np
 from skmeta._utils.strings import EMPTY
 from skmeta.text.tokenize._compounds import may_join
 from skmeta.text.tokenize._rules import Cut, Cutter, Token
+
+_MAX_PAIRS = 2**16
 
 
 @dataclass
@@ -49,12 +52,19 @@ class PlainMemo(dict[str, Cut]):
     """The memo for small work: the cut of each piece."""
 
     def __init__(self, cutter: Cutter) -> None:
-        self._cutter, self.nbytes, self.n_bytes_cut = cutter, 0, 0
+        self._cutter, self._nbytes, self.n_bytes_cut = cutter, 0, 0
+        # Python would spend two thirds of its time on asking the filter.
+        self._may_join = lru_cache(_MAX_PAIRS)(partial(may_join.plain, cutter.bits.data))
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory that it takes."""
+        return self._nbytes + 150 * self._may_join.cache_info().currsize
 
     def __missing__(self, piece: str) -> Cut:
         cut = self[piece] = self._cutter.cut(piece)
         self.n_bytes_cut += len(piece.encode("utf-8", "replace"))
-        self.nbytes += 330 + 4 * len(piece) + 60 * len(cut[0])
+        self._nbytes += 330 + 4 * len(piece) + 60 * len(cut[0])
         return cut
 
     def tokens_of(self, text: str) -> list[Token]:
@@ -62,10 +72,8 @@ class PlainMemo(dict[str, Cut]):
         pieces = text.split()
         cuts = list(map(self.__getitem__, pieces))
         if self._cutter.joins:
-            joins, bits = may_join.plain, self._cutter.bits.data
-            ends = [
-                at for at in range(1, len(cuts)) if not joins(bits, cuts[at - 1][2], cuts[at][1])
-            ]
+            joins = self._may_join
+            ends = [at for at in range(1, len(cuts)) if not joins(cuts[at - 1][2], cuts[at][1])]
             if len(ends) + 1 < len(cuts):
                 cuts = [self[" ".join(pieces[a:b])] for a, b in pairwise([0, *ends, len(cuts)])]
         return [token for cut in cuts for token in cut[0]]
