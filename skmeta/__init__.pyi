@@ -26,6 +26,7 @@ from skmeta.meta import make_meta_pipeline as make_meta_pipeline
 from skmeta.mlp import DropoutMLPClassifier as DropoutMLPClassifier
 from skmeta.mlp import DropoutMLPRegressor as DropoutMLPRegressor
 from skmeta.models import TextClassifier as TextClassifier
+from skmeta.models import TextRegressor as TextRegressor
 from skmeta.models import TextVectorizer as TextVectorizer
 from skmeta.sources import Source as Source
 from skmeta.sources import load_embedding as load_embedding

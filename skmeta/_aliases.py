@@ -26,6 +26,8 @@ MOVED = {
     for module in modules.split()
 }
 MOVED["skmeta.models._linear"] = "skmeta.linear._svm"
+MOVED["skmeta.models._ngrams"] = "skmeta.blocks._ngrams"
+MOVED["skmeta.models._vectorizer"] = "skmeta.text.vectors._vectorizer"
 
 
 class MovedModules:

@@ -120,6 +120,7 @@ def make_cases(seed=0, change=lambda numbers: numbers):
 
     add(skmeta.TextClassifier(table), texts, labels)
     add(skmeta.TextClassifier(table), texts, np.eye(3)[labels % 3], "-multilabel")
+    add(skmeta.TextRegressor(table), texts, labels + 0.5)
     add(skmeta.DropoutMLPClassifier(**network), full, labels)
     add(skmeta.DropoutMLPClassifier(**network), full, np.eye(3)[labels % 3], "-multilabel")
     add(skmeta.DropoutMLPRegressor(**network), full, labels + 0.5)

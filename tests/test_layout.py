@@ -28,9 +28,11 @@ LAYERS = [
     "text.reading",
     "text.tokenize",
     "text.pooling",
+    "text.vectors",
     "text.neural",
     "mlp",
     "linear",
+    "blocks",
     "models",
     "distill",
     "datasets",
@@ -161,8 +163,7 @@ def private_trespasses(trees):
 
 def test_no_package_uses_the_private_attributes_of_another():
     trees = {module: tree for module, tree in TREES.items() if folder_of(module)}
-    found = private_trespasses(trees)
-    assert [use for use in found if not use.startswith("skmeta.models.")] == []
+    assert list(private_trespasses(trees)) == []
 
 
 def test_a_trespass_is_found_even_where_a_subclass_overrides_the_name():

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta.embedding import Embedding, Pieces, WordVectors, storage_of
+from skmeta.embedding import Embedding, Pieces, WordVectors, add_tokens, listed_forms, storage_of
 from skmeta.formats import PieceRows
 from skmeta.meta import MetaTable, finish_table
 from skmeta.neighbors import row_lengths, unit_rows
+from skmeta.text.reading import Reader
 
 _MAX_WORD_LENGTH = 30
 _N_COMMON_WORDS = 30_000
@@ -62,7 +63,7 @@ def _new_words(
     """Return the words that deserve a row: each as the tokenizer would list it, and as a word."""
     chunks = Counter(chain.from_iterable(map(str.split, texts)))
     counts: Counter[str] = Counter()
-    for forms, count in zip(pieces.split_words(list(chunks)), chunks.values(), strict=True):
+    for forms, count in zip(listed_forms(pieces, list(chunks)), chunks.values(), strict=True):
         for form in forms:
             counts[form] += count
     model, decoder = pieces.tokenizer.model, pieces.tokenizer.decoder
@@ -73,7 +74,7 @@ def _new_words(
     def plain(form: str) -> str:
         return (decoder.decode([form]) if decoder else form).strip("\u2581 ")
 
-    asked = lacking(chain.from_iterable(pieces.split_words(list(wanted))))
+    asked = lacking(chain.from_iterable(listed_forms(pieces, list(wanted))))
     frequent = lacking(form for form, count in counts.most_common() if count >= min_count)
     # Some tokenizers leave the full stop on a word, and "cat." is no new word.
     frequent = [f for f in frequent if len(f) <= _MAX_WORD_LENGTH and plain(f)[-1:] not in ".,:;!?"]
@@ -92,12 +93,15 @@ def make_start(
     # A table for a plain mean sums a word's pieces, so the new rows change nothing at first.
     added = np.float32(vectors.lookup(plain, handle_unknown="zero"))
     rows = len(table) + np.arange(len(words))
-    return Pieces(pieces.extended(list(words), rows)), np.vstack([table, added])
+    return Pieces(add_tokens(pieces, list(words), rows)), np.vstack([table, added])
 
 
 def count_pieces(pieces: Pieces, texts: list[str], n_rows: int) -> Any:
     """Return the sparse matrix of how often each text holds each row."""
-    rows, bounds = pieces.of_texts(texts)
+    if pieces.splits_at_spaces:
+        rows, bounds = Reader(clean=False).read(texts).by_text(pieces.cut)
+    else:
+        rows, bounds = pieces.cut(texts)
     layout = np.ones(len(rows), np.float32), rows, bounds
     counts = sparse.csr_array(layout, (len(texts), n_rows))
     counts.sum_duplicates()

@@ -7,6 +7,7 @@ from skmeta.embedding._spellings import CASES, NOT_ASCII, Spellings, fold, norma
 from skmeta.embedding._storage import quantize_table, storage_of, table_from_arrays, wrap_table
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._table import Embedding
+from skmeta.embedding._tokenizer_edits import add_tokens, listed_forms, prune_tokens
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 
 __all__ = [
@@ -19,11 +20,14 @@ __all__ = [
     "Subwords",
     "Vocabulary",
     "WordVectors",
+    "add_tokens",
     "as_word_list",
     "copy_matrix",
     "fold",
+    "listed_forms",
     "load_tokenizer",
     "normalize_form",
+    "prune_tokens",
     "quantize_table",
     "read_embedding",
     "select_words",

@@ -7,7 +7,15 @@ import numpy as np
 
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import row_blocks
-from skmeta.embedding import Embedding, Subwords, Vocabulary, WordVectors, storage_of, wrap_table
+from skmeta.embedding import (
+    Embedding,
+    Subwords,
+    Vocabulary,
+    WordVectors,
+    prune_tokens,
+    storage_of,
+    wrap_table,
+)
 from skmeta.formats import PieceRows
 from skmeta.meta._table import MetaTable
 
@@ -57,7 +65,7 @@ def _place_pieces(
     """Return the tokenizer for a table that starts with ``rows``, and the rows to put last."""
     pieces = storage_of(source).pieces
     assert pieces is not None
-    stored = pieces.stored if is_used is None else pieces.pruned(is_used)
+    stored = pieces.stored if is_used is None else prune_tokens(pieces, is_used)
     extra = np.setdiff1d(stored.rows[stored.rows >= 0], rows)
     position = np.full(len(storage_of(source).rows) + 1, -1, np.int32)
     position[rows], position[extra] = np.arange(len(rows)), n_words + np.arange(len(extra))

@@ -1,6 +1,7 @@
-"""Estimators that need no argument: texts to features, and texts to labels."""
+"""Estimators that need no argument: texts to features, and texts to labels or numbers."""
 
 from skmeta.models._classifier import TextClassifier
-from skmeta.models._vectorizer import TextVectorizer
+from skmeta.models._regressor import TextRegressor
+from skmeta.text import TextVectorizer
 
-__all__ = ["TextClassifier", "TextVectorizer"]
+__all__ = ["TextClassifier", "TextRegressor", "TextVectorizer"]

@@ -5,45 +5,50 @@ from typing import Any
 
 import numpy as np
 
-Span = tuple[int, int]
+from skmeta.blocks import BlockUnion, PooledVectors
+from skmeta.text.reading import Layout, Reading, dropped_parts
 
 # Blue and orange, which colour-blind readers can tell apart.
 _FOR, _AGAINST = "30, 136, 229", "245, 124, 0"
-
-
-def regroup(shares: np.ndarray, stretches: list[Span], words: list[Span]) -> np.ndarray:
-    """Divide the share of each stretch of a text among the words that it touches, by length."""
-    starts, stops = np.array(words).T
-    totals = np.zeros(len(words))
-    for share, (start, stop) in zip(shares, stretches, strict=True):
-        # A stretch of spaces belongs to the next word, or else to the last.
-        first = min(int(stops.searchsorted(start, "right")), len(words) - 1)
-        touched = slice(first, max(int(starts.searchsorted(stop)), first + 1))
-        lengths = stops[touched] - starts[touched]
-        totals[touched] += share * lengths / lengths.sum()
-    return totals
+_MARK = np.dtype([("span", np.int64, 2), ("share", float)])
+_ROUNDING = 1e-4
 
 
 class Explanation(list[tuple[str, float]]):
-    """The (word, contribution) pairs of a text. With ``intercept`` they add up to ``score``."""
+    """The (word, contribution) pairs of a text. With ``intercept`` they add up to ``score``.
 
-    def __init__(
-        self, text: str, spans: list[Span], shares: np.ndarray, label: Any, intercept: float
-    ) -> None:
-        super().__init__(zip((text[slice(*span)] for span in spans), shares.tolist(), strict=True))
+    ``dropped`` lists what cleaning kept from the vectors, and ``mended`` maps each misspelt word
+    to the one that was meant. ``columns`` has the total of each column of a frame.
+    """
+
+    dropped: Any = ()
+    mended: Any = None
+
+    def __init__(self, text: str, marks: np.ndarray, label: Any, intercept: float) -> None:
+        spelt: dict[str, str] = {}  # a long text repeats its words
+        for at in range(0, len(marks), 2**16):
+            spans, shares = (marks[name][at : at + 2**16].tolist() for name in _MARK.names or ())
+            words = [text[start:stop] for start, stop in spans]
+            self.extend(zip(map(spelt.setdefault, words, words), shares, strict=True))
         self.text, self.label, self.intercept = text, label, intercept
-        self.score = intercept + float(shares.sum())
+        self.score = intercept + float(marks["share"].sum())
+        self.columns: dict[Any, float] = {}
         # Apart from the list, which its user may sort.
-        self._marks = list(zip(spans, shares.tolist(), strict=True))
+        self._marks = marks
 
     def _repr_html_(self) -> str:
         largest = max((abs(share) for _, share in self._marks), default=0) or 1
+        dropped, mended = set(self.dropped), self.mended or {}
         parts, position = [], 0
         for (start, stop), share in self._marks:
+            word = self.text[start:stop]
             colour = f"rgba({_FOR if share > 0 else _AGAINST}, {0.6 * abs(share) / largest:.2f})"
+            line = "line-through" if word in dropped else "underline wavy" * (word in mended)
+            note = f", read as {mended[word]}" if word in mended else ""
+            style = f"text-decoration: {line}; " * bool(line) + f"background: {colour}"
             parts.append(
-                f'{escape(self.text[position:start])}<span title="{share:+.3f}" '
-                f'style="background: {colour}">{escape(self.text[start:stop])}</span>'
+                f'{escape(self.text[position:start])}<span title="{share:+.3f}{escape(note)}" '
+                f'style="{style}">{escape(word)}</span>'
             )
             position = stop
         # These classes keep Jupyter from typesetting what lies between two dollar signs.
@@ -53,3 +58,68 @@ class Explanation(list[tuple[str, float]]):
             f"is {self.intercept:+.2f}. Blue words speak for it, orange ones against.</p>"
             f'<p dir="auto" style="white-space: pre-wrap">{"".join(parts)}</p></div>'
         )
+
+
+def _marks_of(layout: Layout, shares: np.ndarray) -> np.ndarray:
+    """Return the parts in the text's order. Those that one character stood for become one."""
+    starts, stops = layout.spans()
+    order = np.argsort(starts, kind="stable")
+    starts, stops = starts[order], np.maximum.accumulate(stops[order])
+    firsts = np.flatnonzero(starts >= np.append(0, stops)[:-1])
+    marks = np.empty(len(firsts), _MARK)
+    marks["span"][:, 0], marks["span"][:, 1] = starts[firsts], np.maximum.reduceat(stops, firsts)
+    marks["share"] = np.add.reduceat(shares[order], firsts)
+    return marks
+
+
+class _Page:
+    """The text of an explanation, as it is written line by line."""
+
+    def __init__(self) -> None:
+        self.text, self.marks = "", [np.empty(0, _MARK)]
+
+    def add(self, heading: str, text: str, marks: np.ndarray) -> None:
+        self.text += "\n" * (len(self.marks) > 1) + heading
+        marks["span"] += len(self.text)
+        self.marks.append(marks)
+        self.text += text
+
+    def add_whole(self, text: str, share: float) -> None:
+        self.add("", text, np.array([((0, len(text)), share)], _MARK))
+
+
+def explain_row(
+    union: BlockUnion, columns: list[Any], weights: np.ndarray, label: Any, intercept: float
+) -> Explanation:
+    """Share out the product of one row's features and some weights."""
+    page, totals, dropped, mended = _Page(), {}, {}, {}
+    blocks = list(zip(union.transformer_list, union.sources, union.split(weights), strict=True))
+    for at, ((column, _), values) in enumerate(
+        zip(union.columns, union.read(columns), strict=True)
+    ):
+        own = [(name, block, part) for (name, block), source, part in blocks if source == at]
+        scores = np.zeros((len(own), 1, 1), np.float32)
+        for (_, block, part), score in zip(own, scores, strict=True):
+            block.add_scores(values, np.ascontiguousarray(part[:, None]), score)
+        totals[column] = float(scores.sum())
+        if not isinstance(values, Reading):
+            page.add_whole(f"{column}={values[0]}", totals[column])
+            continue
+        layout = Layout(values)
+        shares, unshared = np.zeros(len(layout)), []
+        for (name, block, part), score in zip(own, scores.ravel().tolist(), strict=True):
+            # A block may not know what each word adds, as an encoder does not.
+            found = block.shares(layout, part) if len(layout) else None
+            if found is not None:
+                shares += found
+            elif len(layout) or abs(score) > _ROUNDING:
+                unshared.append((f"<{name}>", score))
+            if isinstance(block, PooledVectors):
+                mended |= block.mends(layout)
+        dropped |= {part: None for chunk in layout.chunks for part, _ in dropped_parts(chunk)}
+        page.add(f"{column}: " * (len(columns) > 1), layout.text, _marks_of(layout, shares))
+        for name, score in unshared:
+            page.add_whole(name, score)
+    explanation = Explanation(page.text, np.concatenate(page.marks), label, intercept)
+    explanation.columns, explanation.dropped, explanation.mended = totals, list(dropped), mended
+    return explanation

@@ -2,7 +2,7 @@
 
 from skmeta.text._base import HoldsEmbedding, TextTransformer, rows_in_use, with_embedding
 from skmeta.text._compact import compact
-from skmeta.text._input import check_texts, is_missing
+from skmeta.text._input import as_list, check_texts, is_missing
 from skmeta.text._languages import LowCoverageWarning, choose_table, warn_if_unknown_language
 from skmeta.text._pairs import PairFeaturizer
 from skmeta.text.neural import BertEncoder, LaserEncoder, NeuralEncoder, SentenceEncoder
@@ -14,6 +14,7 @@ from skmeta.text.pooling import (
     WordPooler,
 )
 from skmeta.text.tokenize import LemmaTokenizer
+from skmeta.text.vectors import TextVectorizer
 
 __all__ = [
     "BOREPProjector",
@@ -28,8 +29,10 @@ __all__ = [
     "SIFPooler",
     "SentenceEncoder",
     "TextTransformer",
+    "TextVectorizer",
     "USIFPooler",
     "WordPooler",
+    "as_list",
     "check_texts",
     "choose_table",
     "compact",

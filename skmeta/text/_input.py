@@ -15,8 +15,8 @@ Text = str | list[str]
 MISSING_POLICIES = ("error", "empty")
 
 _SEVERAL_COLUMNS = (
-    "Pass one column, such as frame['text']. For several columns use a ColumnTransformer, "
-    "and for pairs of texts a PairFeaturizer."
+    "Pass one column, such as frame['text']. For several columns, give a frame to TextClassifier "
+    "or use a ColumnTransformer; for pairs of texts, use PairClassifier or PairFeaturizer."
 )
 
 
@@ -26,11 +26,13 @@ def check_texts(X: Any, *, handle_missing: str = "error", join_tokens: bool = Fa
     With ``join_tokens``, tokens are joined by spaces, so that every text is a ``str``.
     """
     check_option("handle_missing", handle_missing, MISSING_POLICIES)
+    if type(X) is list and _all_strings(X):
+        return X.copy()
     _check_container(X, "a list or column of texts", "[text]")
     shape = getattr(X, "shape", ())
     if len(shape) > 1 and tuple(shape[1:]) != (1,):
         raise ValueError(f"Expected one column of texts; got shape {shape}. {_SEVERAL_COLUMNS}")
-    texts = _columns(X)[0] if len(shape) == 2 else _as_list(X)
+    texts = _columns(X)[0] if len(shape) == 2 else as_list(X)
     if _all_strings(texts):
         return texts
     texts = _clean(texts, handle_missing, join_tokens=False, where="")
@@ -50,7 +52,7 @@ def check_pairs(
     _check_container(X, "two columns of texts or a list of pairs", "[(first, second)]")
     shape = getattr(X, "shape", ())
     if len(shape) < 2:
-        first, second = _unzip(_as_list(X))
+        first, second = _unzip(as_list(X))
     elif tuple(shape[1:]) == (2,):
         first, second = _columns(X)
     else:
@@ -89,7 +91,7 @@ def holds_pairs(X: Any) -> bool:
         return tuple(shape[1:]) == (2,)
     if isinstance(X, str | bytes) or not isinstance(X, Iterable):
         return False
-    rows = _as_list(X)
+    rows = as_list(X)
     if not all(isinstance(row, tuple | list | np.ndarray) and len(row) == 2 for row in rows):
         return False
     return any(
@@ -104,7 +106,7 @@ def gather_texts(X: Any) -> list[Text]:
     if len(getattr(X, "shape", ())) == 2:
         cells = [cell for column in _columns(X) for cell in column]
     else:
-        cells = _as_list(X)
+        cells = as_list(X)
     texts = list(_texts_in(cells))
     if cells and not any(texts):
         raise ValueError(f"Expected texts; got none, only values such as {cells[0]!r:.40}.")
@@ -141,7 +143,8 @@ def _check_container(X: Any, expected: str, wrapped: str) -> None:
     raise TypeError(f"Expected {expected}; got {got}. {mend}")
 
 
-def _as_list(column: Any) -> list[Any]:
+def as_list(column: Any) -> list[Any]:
+    """Return the values of any library's column."""
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(column, method):
             return getattr(column, method)()
@@ -151,9 +154,9 @@ def _as_list(column: Any) -> list[Any]:
 def _columns(table: Any) -> list[list[Any]]:
     positions = range(table.shape[1])
     if hasattr(table, "iloc"):
-        return [_as_list(table.iloc[:, position]) for position in positions]
+        return [as_list(table.iloc[:, position]) for position in positions]
     if hasattr(table, "get_columns"):
-        return [_as_list(column) for column in table.get_columns()]
+        return [as_list(column) for column in table.get_columns()]
     array = np.asarray(table)
     return [array[:, position].tolist() for position in positions]
 
@@ -195,7 +198,7 @@ def _clean(texts: list[Any], handle_missing: str, join_tokens: bool, where: str)
 
 def _clean_text(text: Any, handle_missing: str, place: str) -> Text:
     if isinstance(text, tuple | list | np.ndarray):
-        tokens = _as_list(text)
+        tokens = as_list(text)
         # [["a text"], ["another text"]] is a column, as elsewhere in scikit-learn.
         if len(tokens) != 1 or (isinstance(tokens[0], str) and len(tokens[0].split()) < 2):
             for token in () if _all_strings(tokens) else tokens:

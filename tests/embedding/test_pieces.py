@@ -129,7 +129,9 @@ def test_model2vec_gives_the_same_vectors(tmp_path, kind):
     )
     for source in theirs, tmp_path / "a":
         assert_allclose(
-            TextVectorizer(source).fit_transform(texts), theirs.encode(texts), atol=1e-5
+            TextVectorizer(source, clean=False).fit_transform(texts),
+            theirs.encode(texts),
+            atol=1e-5,
         )
     load_embedding(theirs).save_pretrained(tmp_path / "b")
     saved = model2vec.StaticModel.from_pretrained(tmp_path / "b")
@@ -144,7 +146,9 @@ def test_sentence_transformers_gives_the_same_vectors(tmp_path, kind):
     theirs = library.SentenceTransformer(str(tmp_path / "b"), device="cpu")
     for source in table, theirs:
         assert_allclose(
-            TextVectorizer(source).fit_transform(texts), theirs.encode(texts), atol=1e-5
+            TextVectorizer(source, clean=False).fit_transform(texts),
+            theirs.encode(texts),
+            atol=1e-5,
         )
 
 
@@ -157,8 +161,18 @@ def test_a_table_for_another_way_of_pooling_is_not_saved_as_a_static_model(tmp_p
 def test_chunks_cut_together_get_the_pieces_that_each_has_alone(tmp_path, kind):
     pieces = load_embedding(write_model(tmp_path, kind) if kind in KINDS else kind)._pieces
     draw = random.Random(0)
-    parts = [*"aeht:)'’é我😀\t\n\0\u0301\u3000\ud83dﬁİ", "the", "ooo", "http://t.co/", ""]
-    chunks = ["".join(draw.choices(parts, k=draw.randrange(5))) for _ in range(2000)]
-    alone = [[row for _, row, _ in pieces.with_spans(chunk)] for chunk in chunks]
-    rows, bounds = pieces.of_new_chunks(chunks)
+    parts = [
+        *"aeht:)'’é我😀\t\n\0\u0301\u3000\ud83dﬁİ",
+        "the",
+        "ooo",
+        "http://t.co/",
+        "",
+        "Card",
+        "iii",
+        ".",
+        ",",
+    ]
+    chunks = ["".join(draw.choices(parts, k=draw.randrange(4))) for _ in range(6000)]
+    alone = [pieces.spans(chunk)[0].tolist() for chunk in chunks]
+    rows, bounds = pieces.cut(chunks)
     assert [part.tolist() for part in np.split(rows, bounds[1:-1])] == alone

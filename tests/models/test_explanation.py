@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.exceptions import NotFittedError
 
 from skmeta import TextClassifier
-from skmeta.models._explanation import regroup
+from skmeta.text.vectors._pooling import regroup
 from tests.models.topics import PIECE_TABLE, WORD_TABLE, WORDS, make_tagged_texts, make_texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::skmeta.LowCoverageWarning")
@@ -50,8 +50,11 @@ def test_the_telling_word_gets_the_credit(model):
 
 
 def test_stretches_are_divided_among_their_words():
-    words = [(1, 4), (4, 5), (6, 8)]
-    assert_allclose(regroup([8, 1, 16, 32], [(1, 5), (5, 6), (6, 7), (8, 9)], words), [6, 2, 49])
+    words, stretches = (
+        np.array([(1, 4), (4, 5), (6, 8)]),
+        np.array([(1, 5), (5, 6), (6, 7), (8, 9)]),
+    )
+    assert_allclose(regroup(np.array([8, 1, 16, 32]), stretches, words), [6, 2, 49])
 
 
 def test_in_a_notebook_text_stays_text():

@@ -5,16 +5,13 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from skmeta import TextVectorizer, compact
-from skmeta.models import _piece_sums
 
 FREQUENCIES = {f"\u2581w{at}": 0.5 ** (at + 1) for at in range(40)}
 ROWS = np.random.default_rng(0).normal(1, 1, (41, 8)).astype(np.float32)
 
 
-@pytest.mark.parametrize("is_compiled", [False, True])
 @pytest.mark.parametrize("dtype", ["float32", "float16", "int8"])
-def test_a_networks_frequent_pieces_weigh_less(tmp_path, monkeypatch, dtype, is_compiled):
-    monkeypatch.setattr(_piece_sums, "compiling_pays", lambda *_: is_compiled)
+def test_a_networks_frequent_pieces_weigh_less(tmp_path, dtype, path):
     vocabulary = [*((token, np.log(p)) for token, p in FREQUENCIES.items()), ("<unk>", 0)]
     tokenizer = Tokenizer(models.Unigram(vocabulary, unk_id=40))
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
@@ -29,5 +26,4 @@ def test_a_networks_frequent_pieces_weigh_less(tmp_path, monkeypatch, dtype, is_
     rows = np.array([0, 9, 1, 0])
     shares = (0.1 / (0.1 + 0.5 ** (rows + 1)))[:, None] * (ROWS[rows] - ROWS[:40].mean(axis=0))
     shares /= np.linalg.norm(shares.sum(axis=0))
-    assert_allclose(vectorizer._shares(texts[0])[1], shares, atol=0.01)
     assert_allclose(vectorizer.transform(texts)[-1], shares.sum(axis=0), atol=0.01)

@@ -1,11 +1,11 @@
 """Read each text once: cut it into chunks, clean those, and remember what each becomes."""
 
+from skmeta._utils.arrays import Ragged
 from skmeta.text.reading._layout import Layout
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
 from skmeta.text.reading._noise import dropped_parts
 from skmeta.text.reading._numbering import Numbering
-from skmeta.text.reading._ragged import Ragged
-from skmeta.text.reading._reader import Reader, Reading, batches
+from skmeta.text.reading._reader import Reader, Reading, for_each_batch
 from skmeta.text.reading._typos import Speller
 from skmeta.text.reading._words import split_words, word_spans
 
@@ -19,8 +19,8 @@ __all__ = [
     "Reader",
     "Reading",
     "Speller",
-    "batches",
     "dropped_parts",
+    "for_each_batch",
     "split_words",
     "word_spans",
 ]

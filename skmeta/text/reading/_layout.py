@@ -1,14 +1,14 @@
 """Where the words of one text lie, so that a score can be shared out among them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import chain
 
 import numpy as np
 
+from skmeta._utils.arrays import Ragged
 from skmeta.text.reading._noise import Cleaned, glue
-from skmeta.text.reading._ragged import Ragged
 from skmeta.text.reading._reader import Reading
 from skmeta.text.reading._words import split_words, word_spans
 
@@ -49,19 +49,25 @@ class Layout:
         self.word_spans = [_as_array(word_spans(chunk)) for chunk in self.chunks]
         n_dropped = [len(getattr(chunk, "parts", ())) for chunk in self.chunks]
         self._sizes = np.add(list(map(len, self.word_spans)), n_dropped).astype(np.int64)
+        # For each part, its place among the parts of the distinct chunks.
+        places = np.arange(self._sizes.sum(), dtype=np.int32)
+        self._origins = Ragged.with_lengths(places, self._sizes).take(self.places).values
         #: Whether each part is a word or mark that was kept.
-        self.is_word = self.spread(lambda at: np.ones(len(self.word_spans[at]))) > 0
+        self.is_word = self.spread([np.ones(len(spans)) for spans in self.word_spans]) > 0
 
     def __len__(self) -> int:
         return len(self.is_word)
 
-    def spread(self, of_chunk: Callable[[int], np.ndarray]) -> np.ndarray:
-        """Return a value for each part, from those of each distinct chunk's first parts."""
-        parts = Ragged.with_lengths(np.zeros(self._sizes.sum()), self._sizes)
-        for at, start in enumerate(parts.bounds[:-1].tolist()):
-            values = of_chunk(at)
-            parts.values[start : start + len(values)] = values
-        return parts.take(self.places).values
+    def spread(self, of_chunks: list[np.ndarray], shape: tuple[int, ...] = ()) -> np.ndarray:
+        """Return a value of some shape for each part, from those of each distinct chunk's words."""
+        values = np.zeros((self._sizes.sum(), *shape))
+        for start, own in zip(self._sizes.cumsum() - self._sizes, of_chunks, strict=True):
+            values[start : start + len(own)] = own
+        return values[self._origins]
+
+    def by_chunk(self, values: np.ndarray) -> np.ndarray:
+        """Return for each part the value of its chunk, from one for each chunk of the text."""
+        return values.repeat(self._sizes[self.places])
 
     def words(self) -> list[str]:
         """Return each part in its plainest spelling; "" for one that was dropped."""
@@ -82,9 +88,5 @@ class Layout:
             if isinstance(chunk, Cleaned):
                 spans = np.vstack([spans, _as_array(part[:2] for part in chunk.parts)])
             own.append(_as_written(spans, getattr(chunk, "whole", chunk), text[start:stop]))
-        offsets = chunk_spans[:, 0].repeat(self._sizes[self.places])
-        starts, stops = (
-            offsets + Ragged.with_lengths(column, self._sizes).take(self.places).values
-            for column in np.vstack(own).T
-        )
+        starts, stops = np.vstack(own)[self._origins].T + self.by_chunk(chunk_spans[:, 0])
         return starts, stops

@@ -13,12 +13,11 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils import strings
-from skmeta._utils.arrays import with_room
+from skmeta._utils.arrays import Ragged, with_room
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.locks import ForkSafeLock
 from skmeta._utils.threads import row_blocks
 from skmeta.text.reading._numbering import Numbering, number_chunks
-from skmeta.text.reading._ragged import Ragged
 
 #: From chunks to a list of numbers for each, which must depend on that chunk alone.
 Cutter = Callable[[list[str]], Ragged]

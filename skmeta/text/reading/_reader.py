@@ -1,27 +1,41 @@
 """From texts to the numbers of their chunks."""
 
+from collections.abc import Callable
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
+from skmeta._utils.arrays import Ragged
+from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
 from skmeta.text.reading._noise import clean_chunk, glue
-from skmeta.text.reading._ragged import Ragged
+
+Result = TypeVar("Result")
 
 _CHARACTERS_PER_BATCH = 2**18
 # A text counts as so many characters more, so that a batch of short ones has bounded results.
 _CHARACTERS_PER_TEXT = 32
 
 
-def batches(lengths: np.ndarray) -> list[slice]:
-    """Cut texts of the given lengths into runs of about the size that is quickest to work on."""
+def _batches(texts: list[str]) -> list[slice]:
+    """Cut texts into runs of about the size that is quickest to work on."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     batch_of = np.cumsum(lengths + _CHARACTERS_PER_TEXT) // _CHARACTERS_PER_BATCH
     starts = (np.flatnonzero(np.diff(batch_of)) + 1).tolist()
-    return [slice(*ends) for ends in pairwise([0, *starts, len(lengths)])]
+    return [slice(*ends) for ends in pairwise([0, *starts, len(texts)])]
 
 
-def _lengths(texts: list[str]) -> np.ndarray:
-    return np.fromiter(map(len, texts), np.int64, len(texts))
+def for_each_batch(
+    function: Callable[[slice], Result], texts: list[str], n_jobs: int | None = 1
+) -> list[Result]:
+    """Call a function on each run of some texts, in threads; on an empty one if there are none."""
+    if len(texts) <= 1 or len(batches := _batches(texts)) == 1:
+        return [function(slice(0, len(texts)))]
+    if count_threads(n_jobs) == 1:
+        return list(map(function, batches))
+    with serial_blas():
+        return list(imap_in_threads(function, batches, n_jobs))
 
 
 class Reading:
@@ -38,10 +52,6 @@ class Reading:
         bounds = self.bounds[texts.start : texts.stop + 1]
         chunks = Ragged(self.numbers[bounds[0] : bounds[-1]], bounds - bounds[0])
         return Reading(self.texts[texts], self.clean, self.memo, chunks)
-
-    def batches(self) -> list[slice]:
-        """Return runs of the texts, in which to work on many."""
-        return batches(_lengths(self.texts))
 
     def cuts(self, cutter: Cutter) -> Ragged:
         """Return what a cutter makes of each chunk, by the chunk's number."""
@@ -81,13 +91,8 @@ class Reader(MemoKeeper):
     def read(self, texts: list[str]) -> Reading:
         """Return the reading of any number of texts."""
         memo = self.memo()
-        if len(texts) <= 1:
-            return Reading(texts, self.clean, memo, self._split(memo, texts))
-        parts = [self._split(memo, texts[batch]) for batch in batches(_lengths(texts))]
+        parts = for_each_batch(lambda batch: self._split(memo, texts[batch]), texts)
         return Reading(texts, self.clean, memo, Ragged.concatenate(parts))
 
     def _split(self, memo: Memo, texts: list[str]) -> Ragged:
         return memo.split(list(map(glue, texts))) if self.clean else memo.split(texts, " ")
-
-    def __reduce__(self) -> tuple[type, tuple[bool]]:
-        return Reader, (self.clean,)

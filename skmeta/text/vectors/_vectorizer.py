@@ -1,33 +1,30 @@
 """Texts to dense features, pooled in the way that their table needs."""
 
-import copy
-import re
 from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from skmeta._utils.arrays import sorted_distinct
 from skmeta._utils.estimators import all_or_nothing
 from skmeta._utils.locks import cached_property
-from skmeta._utils.strings import EMPTY
 from skmeta._utils.threads import count_threads
-from skmeta._utils.validation import check_integer
-from skmeta.embedding import Embedding, WordVectors
+from skmeta._utils.validation import check_integer, check_option
+from skmeta.embedding import Embedding, WordVectors, storage_of
 from skmeta.meta import principal_axes, resolve_vectors
-from skmeta.models._piece_sums import PieceSums
 from skmeta.neighbors import unit_rows
-from skmeta.text import (
-    HoldsEmbedding,
-    SIFPooler,
-    TextTransformer,
-    check_texts,
-    warn_if_unknown_language,
-)
+from skmeta.text._base import HoldsEmbedding, TextTransformer, with_embedding
+from skmeta.text._input import check_texts
+from skmeta.text._languages import warn_if_unknown_language
+from skmeta.text.pooling import SIFPooler
+from skmeta.text.reading import Reader, for_each_batch
+from skmeta.text.vectors._mending import Mender, count_spelt_words
+from skmeta.text.vectors._pooling import PiecePooling, Pooling, WordPooling
+from skmeta.text.vectors._relevance import Relevance
 
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
 _HALVING_FREQUENCY = 4
+_DERIVED = "_reader", "_pooling"
 
 
 def _typical_texts(vectors: WordVectors) -> list[list[str]]:
@@ -58,6 +55,10 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
     n_components : int, default=None
         The most features to return: a distilled table's first columns, or any other's principal
         axes. By default, the table's width.
+    clean : bool, default=True
+        Whether texts are cleaned first: spelling is normalised, typos are mended, and ids, links,
+        markup and the like are dropped (see :ref:`cleaning`). Without it, a text goes to the table
+        as it is, as in skmeta 0.2 and in the library that made the table.
     handle_missing : {"empty", "error"}, default="empty"
         Whether None or NaN is an empty text, whose features are zeros, or an error.
     n_jobs : int, default=None
@@ -88,17 +89,22 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
     """
 
     _shared_params = ("embedding",)
+    # What a supervised subclass learns: words that are never mended, and vectors that count fully.
+    _training_words: Any = ()
+    _anchors: np.ndarray | None = None
 
     def __init__(
         self,
         embedding: Any = "builtin:en",
         *,
         n_components: int | None = None,
+        clean: bool = True,
         handle_missing: str = "empty",
         n_jobs: int | None = None,
     ) -> None:
         self.embedding = embedding
         self.n_components = n_components
+        self.clean = clean
         self.handle_missing = handle_missing
         self.n_jobs = n_jobs
 
@@ -165,15 +171,12 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         Returns
         -------
         tokens : list of str
-            In order, and as the table spells them.
+            In order, as the table spells them, and so without what cleaning dropped or mended.
         """
         self._check_fitted()
         if not isinstance(text, str):
             raise TypeError(f"tokenize takes one string; got a {type(text).__name__}.")
-        if self._pooler is not None:
-            tokens = self._pooler._tokenize([text], keep_punctuation=False)
-            return next(iter(self._pooler._bags(tokens))).words
-        return [token for token, _, _ in self._sums.pieces.with_spans(text)]
+        return self._pooling.spell(self._reader.read([text]))
 
     def coverage(self, X: Any) -> float:
         """Return the share of the texts' words that have a row of their own.
@@ -189,19 +192,24 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
             From 0 to 1. The other words are made from pieces, if the table has any.
         """
         self._check_fitted()
-        n_words, n_whole, _ = self._count_words(self._read(X))
+        n_words, n_whole = self._pooling.count_words(self._reader.read(self._read(X)).kept_texts())
         return n_whole / max(n_words, 1)
 
     def _read(self, X: Any) -> list[str]:
         return check_texts(X, handle_missing=self.handle_missing, join_tokens=True)
 
-    @all_or_nothing
     def _fit(self, X: Any) -> list[str]:
-        check_integer("n_components", self.n_components, optional=True)
-        count_threads(self.n_jobs)
         if not (texts := self._read(X)):
             raise ValueError("TextVectorizer needs at least one text to fit; got none.")
-        vectors = resolve_vectors(self.embedding)
+        self._load_table()
+        return texts
+
+    @all_or_nothing
+    def _load_table(self) -> None:
+        check_integer("n_components", self.n_components, optional=True)
+        check_option("clean", self.clean, (True, False))
+        count_threads(self.n_jobs)
+        vectors: Any = resolve_vectors(self.embedding)
         width = min(self.n_components or vectors.width, vectors.width)
         pooler = center = axes = smoothing = None
         has_pieces = isinstance(vectors, Embedding) and vectors.has_pieces
@@ -214,17 +222,17 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
                 phrases=False,
                 n_jobs=self.n_jobs,
             ).fit(_typical_texts(vectors))
-        elif vectors.pooling != "mean":  # type: ignore[attr-defined]
-            center = vectors._mean_vector().astype(np.float32)
-            smoothing = _HALVING_FREQUENCY / len(vectors._vectors)  # type: ignore[attr-defined]
+        elif vectors.pooling != "mean":
+            center = storage_of(vectors).mean.astype(np.float32)
+            smoothing = _HALVING_FREQUENCY / len(storage_of(vectors).rows)
         if width < vectors.width and (pooler is not None or center is not None):
             sample = vectors.lookup([word for text in _typical_texts(vectors) for word in text])
             moments = np.cov(sample, rowvar=False)
             axes = np.ascontiguousarray(principal_axes(moments)[1][:, :width])
-        self.__dict__.pop("_sums", None)
+        self._forget()
+        self._cleans, self._n_spelt = bool(self.clean), count_spelt_words(vectors)
         self._pooler, self._center, self._axes, self._smoothing = pooler, center, axes, smoothing
         self._n_features_out, self.embedding_ = width, vectors
-        return texts
 
     def _check_fitted(self) -> None:
         # check_is_fitted would take a third of the time that one text takes.
@@ -235,58 +243,45 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         return "embedding_" in vars(self)
 
     @cached_property
-    def _sums(self) -> PieceSums:
-        if self._pooler is not None:  # scikit-learn's diagram asks for every attribute
-            raise AttributeError("A table of words has no pieces to sum.")
-        table: Any = self.embedding_
-        width = self._n_features_out if self._axes is None else table.width
-        weights = None
-        if self._smoothing is not None:
-            frequencies = table._pieces.frequencies(len(table._vectors))
-            weights = (self._smoothing / (self._smoothing + frequencies)).astype(np.float32)
-        return PieceSums(table, self._center, weights, width)
+    def _reader(self) -> Reader:
+        return Reader(self._cleans)
+
+    @cached_property
+    def _pooling(self) -> Pooling:
+        table = self.embedding_
+        common = (
+            table.width if self._axes is not None else min(self._n_features_out, table.width),
+            Mender(table, self._n_spelt, self._training_words) if self._cleans else None,
+            None if self._anchors is None else Relevance(self._anchors),
+        )
+        if self._pooler is not None:
+            return WordPooling(self._pooler, *common)
+        return PiecePooling(table, self._center, self._smoothing, *common)
+
+    def _forget(self) -> None:
+        for name in _DERIVED:
+            vars(self).pop(name, None)
 
     def _encode(self, texts: list[str]) -> np.ndarray:
-        if self._pooler is not None:
-            vectors = unit_rows(self._pooler._encode(list(texts)))
-        else:
-            vectors, _, _ = self._sums(texts, self.n_jobs)
+        reader, pooling = self._reader, self._pooling
+        out = np.empty((len(texts), 1, pooling.width), np.float32)
+        for_each_batch(lambda at: pooling.pool(reader.read(texts[at]), out[at]), texts, self.n_jobs)
         warn_if_unknown_language(texts, self.embedding_)
-        return vectors if self._axes is None else unit_rows(np.float32(vectors @ self._axes))
-
-    def _count_words(self, texts: list[str]) -> tuple[int, int, float]:
-        """Return the number of words, of those with a row, and the bytes that a piece holds."""
-        if self._pooler is None:
-            return self._sums.pieces.count_words(texts)
-        rows = self._pooler._tokenize(list(texts), keep_punctuation=False).rows
-        return len(rows), int(np.count_nonzero(rows != EMPTY)), 0
-
-    def _shares(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray]:
-        """Return stretches of a text, and for each a vector; these add up to its features."""
-        if self._pooler is None:
-            found = self._sums.pieces.with_spans(text)
-            spans = [span for _, _, span in found]
-            vectors = self._sums.terms(np.array([row for _, row, _ in found], np.intp))
-        else:
-            spans = [match.span() for match in re.finditer(r"\S+", text)]
-            chunks: list[Any] = [text[start:stop] for start, stop in spans] or [""]
-            bags = self._pooler._bags(self._pooler._tokenize(chunks, keep_punctuation=False))
-            vectors = (self._pooler.pool(bags) * np.diff(bags.bounds)[:, None])[: len(spans)]
-        shares = vectors.astype(np.float64) if self._axes is None else vectors @ self._axes
-        return spans, shares / (np.linalg.norm(shares.sum(axis=0)) or 1)
+        return out[:, 0] if self._axes is None else unit_rows(np.float32(out[:, 0] @ self._axes))
 
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
-        if self._pooler is not None:
-            return self._pooler._rows_in_use(texts)
-        rows, _ = self._sums.pieces.of_texts(self._read(texts))
-        return sorted_distinct(rows).astype(np.int64), []
+        return self._pooling.rows_in_use(self._reader.read(self._read(texts)))
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
-        self.__dict__.pop("_sums", None)
+        self._forget()
         self.embedding = self.embedding_ = embedding
+        self._n_spelt = int(np.count_nonzero(rows < self._n_spelt))
         if self._pooler is not None:
-            self._pooler = copy.copy(self._pooler)
-            self._pooler._keep_words(embedding, rows)
+            self._pooler = with_embedding(self._pooler, embedding, rows)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_sums"}
+        return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # skmeta 0.2 did not clean.
+        super().__setstate__({"clean": False, "_cleans": False, "_n_spelt": 0} | state)

@@ -1,0 +1,67 @@
+"""What every block of features has in common."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from skmeta.text import check_texts
+from skmeta.text.reading import Reader
+
+
+class Block(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """The features of one column. A subclass needs only ``features``.
+
+    ``values`` is a ``Reading`` for a column of texts, and else what ``read_columns`` gives.
+    Rows should have a length of about 1.
+    """
+
+    #: How weakly the block is regularised where the search of the blocks' weights starts.
+    strength = 0.4
+    #: Whether batches may be scored in several threads at once.
+    is_thread_safe = True
+    clean = True
+
+    def learn(self, values: Any) -> None:
+        """Set the fitted attributes. By default there are none."""
+
+    def features(self, values: Any) -> Any:
+        """Return a float32 array or CSR matrix, in which no row depends on the others."""
+        raise NotImplementedError
+
+    def learn_features(self, values: Any) -> Any:
+        """Learn from the values, and return their features."""
+        self.learn(values)
+        return self.features(values)
+
+    def add_scores(self, values: Any, weights: np.ndarray, out: np.ndarray) -> None:
+        """Add the features times ``weights``, which has a row for each of them, to ``out``."""
+        out += self.features(values) @ weights
+
+    def shares(self, layout: Any, weights: np.ndarray) -> np.ndarray | None:
+        """Return what each part of a ``Layout`` adds to one score, or None if that is unknown."""
+        return None
+
+    def feature_names(self) -> list[str] | None:
+        """Return the name of each feature, or None to have them numbered."""
+        return None
+
+    def _values_of(self, X: Any) -> Any:
+        return Reader(self.clean).read(check_texts(X, handle_missing="empty", join_tokens=True))
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one column, apart from any model."""
+        self.learn(self._values_of(X))
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from one column, apart from any model, and return its features."""
+        return self.learn_features(self._values_of(X))
+
+    def transform(self, X: Any) -> Any:
+        """Return the features of one column."""
+        return self.features(self._values_of(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the features."""
+        return np.array(self.feature_names(), dtype=object)

@@ -1,0 +1,286 @@
+"""TF-IDF of words and of their characters."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, count, islice, repeat
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from skmeta._utils.arrays import Ragged
+from skmeta._utils.locks import cached_property
+from skmeta.blocks._base import Block
+from skmeta.blocks._counting import (
+    START,
+    UNKNOWN,
+    Weighting,
+    add_products,
+    compiled_rows,
+    count_keys,
+    pair_key,
+    plain_rows,
+    split_key,
+)
+from skmeta.text.reading import Layout, Reading, dropped_parts, for_each_batch, split_words
+
+_SIZES, _MAX_SLICED = (2, 3, 4, 5), 40
+_CODE_PART = re.compile(r"[^\W\d_]{2,}+|\d{3,}+")
+_MAX_CODE_PARTS, _MAX_CODE_LENGTH, _MIN_CODE_TEXTS = 8, 24, 2
+# What SciPy takes longer than the kernels: for a call, and for a chunk.
+_SECONDS_PER_CALL, _SECONDS_PER_CHUNK = 3e-4, 4e-7
+
+
+def _own_number(term: str) -> int:
+    """Return a negative number that another unknown term has once in a billion times."""
+    return -2 - hash(term) % (2**30 - 2)
+
+
+class Tfidf(Block):
+    """Sublinear TF-IDF, in float32, of the ``max_features`` terms that most texts hold.
+
+    Unlike in ``TfidfVectorizer``, unknown terms count towards a row's unit length. A held-out
+    training text then looks as a new one will, so that probabilities can be calibrated on it.
+    """
+
+    _has_pairs = False
+
+    def __init__(self, max_features: int = 500_000, *, clean: bool = True) -> None:
+        self.max_features = max_features
+        self.clean = clean
+
+    def _terms(self, chunk: str) -> Iterable[str]:
+        raise NotImplementedError
+
+    def _learn_codes(self, reading: Reading) -> list[str]:
+        return []
+
+    def learn(self, reading: Reading) -> None:
+        number_of: dict[str, int] = defaultdict(count().__next__)
+        chunks = reading.memo.chunks
+        cuts = Ragged.of(map(number_of.__getitem__, self._terms(chunk)) for chunk in chunks)
+
+        def count_texts(batch: slice) -> tuple[np.ndarray, np.ndarray]:
+            counts, keys = count_keys(reading[batch], cuts, self._has_pairs, START)
+            return keys, np.bincount(counts.indices, minlength=len(keys))
+
+        keys, counts = map(
+            np.concatenate, zip(*for_each_batch(count_texts, reading.texts), strict=True)
+        )
+        keys, places = np.unique(keys.astype(np.int64), return_inverse=True)
+        frequencies = np.bincount(places, counts)
+        kept = np.argsort(-frequencies, kind="stable")[: self.max_features]
+        spelt = np.array([*number_of, "<s>"], object)
+        terms = spelt.take(keys := keys[kept], mode="clip")
+        first, second = split_key(keys[keys > START])
+        terms[keys > START] = spelt.take(first, mode="clip") + " " + spelt[second]
+        self.vocabulary_ = dict(zip(chain(terms.tolist(), self._learn_codes(reading)), count()))
+        # The last weight is for unknown terms.
+        ratios = (1 + len(reading)) / (1 + np.append(frequencies[kept], 1))
+        self._idf = 1 + np.log(ratios, dtype=np.float32)
+        vars(self).pop("_weighting", None)
+
+    @cached_property
+    def _weighting(self) -> Weighting:
+        return Weighting(np.array(self._idf), np.empty(0, np.int64), np.empty(0, np.int32))
+
+    def _columns(self, terms: Iterable[str]) -> Iterable[int]:
+        if self.clean:
+            return map(self.vocabulary_.get, terms, repeat(UNKNOWN))
+        # In skmeta 0.2, an unknown term that recurs in a text is damped as a known one is.
+        known = self.vocabulary_
+        return (known[term] if term in known else _own_number(term) for term in terms)
+
+    def _cut(self, chunks: list[str]) -> Ragged:
+        return Ragged.of(map(self._columns, map(self._terms, chunks)))
+
+    def _rows(self, reading: Reading) -> tuple[tuple[np.ndarray, ...], bool]:
+        """Return the arrays of a CSR matrix, and whether the kernels are in use."""
+        cuts = reading.cuts(self._cut)
+        if not compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * len(reading.numbers)):
+            return plain_rows(reading, cuts, self._weighting), False
+        is_bounded = self.clean and not self._has_pairs
+        max_keys = len(self._idf) if is_bounded else 2**31 if self._has_pairs else len(cuts.values)
+        return compiled_rows(
+            reading.numbers, reading.bounds, *cuts, *self._weighting, max_keys
+        ), True
+
+    def _matrix(self, rows: tuple[np.ndarray, ...]) -> sparse.csr_matrix:
+        return sparse.csr_matrix(rows, (len(rows[2]) - 1, len(self.vocabulary_)))
+
+    def features(self, reading: Reading) -> sparse.csr_matrix:
+        parts = for_each_batch(lambda at: self._matrix(self._rows(reading[at])[0]), reading.texts)
+        return sparse.vstack(parts, format="csr")
+
+    def add_scores(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> None:
+        rows, is_compiled = self._rows(reading)
+        if is_compiled:
+            add_products(*rows, weights, out)
+        else:
+            out += self._matrix(rows) @ weights
+
+    def _products(self, reading: Reading, weights: np.ndarray) -> np.ndarray:
+        """Return what each column adds to one text's score; last, 0 for the unknown terms."""
+        (values, columns, _), _ = self._rows(reading)
+        products = np.zeros(len(weights) + 1)
+        products[columns] = values * weights[columns]
+        return products
+
+    def feature_names(self) -> list[str]:
+        return list(self.vocabulary_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in super().__getstate__().items() if key != "_weighting"}
+        if "vocabulary_" in state:
+            state["vocabulary_"] = list(state["vocabulary_"])
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"clean": False} | state)  # skmeta 0.2 did not clean
+        if "vocabulary_" in state:
+            self.vocabulary_ = dict(zip(state["vocabulary_"], count()))
+
+
+def _each_time(products: np.ndarray, columns: np.ndarray, times: Any = None) -> np.ndarray:
+    """Return for each of some columns its product, shared out among the times that it occurs."""
+    columns = np.where(columns < 0, len(products) - 1, columns)
+    return (products / np.maximum(np.bincount(columns, times, len(products)), 1))[columns]
+
+
+def _codes(part: str, kind: str) -> list[str]:
+    """Return the terms of a dropped part: its kind, itself if it is short, and its runs."""
+    if kind == "mark":
+        return [f"<mark:{part.strip()[:2]}>"]
+    runs = [] if kind == "number" else islice(_CODE_PART.finditer(part), _MAX_CODE_PARTS)
+    forms = [run[0] for run in runs]
+    if len(part) <= _MAX_CODE_LENGTH and (kind != "number" or part.isdigit()):
+        forms.append("".join(part.split()))
+    return [f"<{kind}>", *(f"<{kind}:{form[:_MAX_CODE_LENGTH].lower()}>" for form in forms)]
+
+
+def _codes_in(chunk: str) -> Iterator[str]:
+    return chain.from_iterable(_codes(*part) for part in dropped_parts(chunk))
+
+
+class WordTfidf(Tfidf):
+    """TF-IDF of words and pairs of words. The first word also pairs with the text's start.
+
+    What cleaning dropped may be the signal, as an error code or a link is. So it gives *codes*,
+    such as ``<link>`` and ``<id:e4012>``. Those that recur in training get the last columns, and
+    never change the value of a word.
+    """
+
+    strength = 0.6
+    _has_pairs = True
+
+    def _terms(self, chunk: str) -> Iterable[str]:
+        return split_words(chunk)
+
+    def _learn_codes(self, reading: Reading) -> list[str]:
+        number_of: dict[str, int] = defaultdict(count().__next__)
+        cuts = Ragged.of(
+            map(number_of.__getitem__, _codes_in(chunk)) for chunk in reading.memo.chunks
+        )
+        counts, keys = count_keys(reading, cuts, False, START)
+        codes = list(number_of)
+        n_texts = Counter(
+            dict(zip(keys.tolist(), np.bincount(counts.indices).tolist(), strict=True))
+        )
+        commonest = n_texts.most_common(self.max_features // 4)
+        return [codes[key] for key, n in commonest if n >= _MIN_CODE_TEXTS]
+
+    def _code_columns(self, codes: Iterable[str]) -> list[int]:
+        return [self.vocabulary_[code] for code in codes if code in self.vocabulary_]
+
+    def _cut(self, chunks: list[str]) -> Ragged:
+        if len(self.vocabulary_) < len(self._idf):
+            return super()._cut(chunks)
+        return Ragged.of(
+            self._columns(split_words(chunk))
+            if type(chunk) is str
+            else chain(self._columns(split_words(chunk)), self._code_columns(_codes_in(chunk)))
+            for chunk in chunks
+        )
+
+    @cached_property
+    def _weighting(self) -> Weighting:
+        column_of = self.vocabulary_ | {"<s>": START}
+        pairs = [(START, START, UNKNOWN)]  # so that there is one
+        for term, column in self.vocabulary_.items():
+            at = 0
+            # Without cleaning, a word may itself start with a space, as NFKC makes of "´".
+            while at := term.find(" ", at) + 1:
+                if term[: at - 1] in column_of and term[at:] in column_of:
+                    pairs.append((column_of[term[: at - 1]], column_of[term[at:]], column))
+        first, second, columns = np.array(pairs, np.int32).T
+        order = np.argsort(keys := pair_key(first, second))
+        return Weighting(np.array(self._idf), keys[order], columns[order])
+
+    def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
+        products, (idf, pair_keys, pair_columns) = (
+            self._products(layout.reading, weights),
+            self._weighting,
+        )
+        terms = layout.reading.by_text(self._cut).values
+        words = terms[terms < len(idf) - 1]
+        keys = pair_key(np.append(START, words)[:-1], words)
+        places = np.minimum(pair_keys.searchsorted(keys), len(pair_keys) - 1)
+        halves = (
+            _each_time(products, np.where(pair_keys[places] == keys, pair_columns[places], -1)) / 2
+        )
+        halves[:1] *= 2
+        halves[:-1] += halves[1:].copy()
+        per_code = products / np.maximum(np.bincount(terms[terms >= 0], minlength=len(products)), 1)
+        shares = layout.spread(
+            [
+                np.r_[
+                    np.zeros(len(spans)),
+                    [
+                        per_code[self._code_columns(_codes(*part))].sum()
+                        for part in dropped_parts(chunk)
+                    ],
+                ]
+                if type(chunk) is not str
+                else per_code[:0]
+                for chunk, spans in zip(layout.chunks, layout.word_spans, strict=True)
+            ]
+        )
+        shares[layout.is_word] = _each_time(products, words) + halves
+        return shares
+
+
+@cache
+def _slicer(length: int) -> Callable[[str], tuple[str, ...]]:
+    return itemgetter(*(slice(at, at + n) for n in _SIZES for at in range(length - n + 1)))
+
+
+def _character_ngrams(word: str) -> Iterable[str]:
+    padded = f" {word} "
+    if len(padded) <= _MAX_SLICED:
+        return _slicer(len(padded))(padded)
+    return (padded[at : at + n] for n in _SIZES for at in range(len(padded) - n + 1))
+
+
+class CharacterTfidf(Tfidf):
+    """TF-IDF of the runs of two to five characters in each word, with a space at either end."""
+
+    strength = 0.3
+
+    def _terms(self, chunk: str) -> Iterable[str]:
+        return chain.from_iterable(map(_character_ngrams, split_words(chunk)))
+
+    def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
+        terms = layout.reading.cuts(self._cut).take(layout.numbers)
+        times = np.bincount(layout.places, minlength=len(layout.numbers)).repeat(terms.lengths)
+        shares = _each_time(self._products(layout.reading, weights), terms.values, times)
+        lengths = np.fromiter(
+            map(len, chain.from_iterable(map(split_words, layout.chunks))), np.int64
+        )
+        n_ngrams = sum(np.maximum(lengths + 3 - n, 0) for n in _SIZES)
+        by_word = np.add.reduceat(shares, np.cumsum(n_ngrams) - n_ngrams)
+        return layout.spread(
+            np.split(by_word, np.cumsum(list(map(len, layout.word_spans)), dtype=int))[:-1]
+        )

@@ -1,0 +1,144 @@
+"""Several blocks side by side, on columns that are each read once."""
+
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import FeatureUnion
+
+from skmeta._utils.locks import cached_property
+from skmeta.blocks._base import Block
+from skmeta.blocks._columns import TEXT, Column, read_columns
+from skmeta.blocks._vectors import PooledVectors
+from skmeta.text import warn_if_unknown_language
+from skmeta.text.reading import Reader, for_each_batch
+
+
+class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """The first step of a model's pipeline.
+
+    ``columns`` has each input's name and kind. ``sources`` has, for each block, the position of
+    the column that it reads, or a list of positions if it reads several.
+
+    Input goes through two stages: ``check`` gives a list for each column, and ``read`` gives what
+    the blocks take. A model hands their matrices to its head apart, since as one sparse matrix
+    they would take several times the memory.
+    """
+
+    transformer_weights, verbose, verbose_feature_names_out = None, False, True
+
+    def __init__(
+        self,
+        transformer_list: list[tuple[str, Block]],
+        *,
+        columns: list[Column],
+        sources: list[Any],
+        clean: bool = True,
+        handle_missing: str = "empty",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.transformer_list = transformer_list
+        self.columns = columns
+        self.sources = sources
+        self.clean = clean
+        self.handle_missing = handle_missing
+        self.n_jobs = n_jobs
+
+    @cached_property
+    def _readers(self) -> list[Reader | None]:
+        return [Reader(self.clean) if kind == TEXT else None for _, kind in self.columns]
+
+    def check(self, X: Any) -> list[Any]:
+        """Return the values of each column."""
+        return read_columns(X, self.columns, self.handle_missing)
+
+    def read(self, columns: list[Any]) -> list[Any]:
+        """Return the columns as blocks take them: each of texts as a ``Reading``."""
+        pairs = zip(self._readers, columns, strict=True)
+        return [reader.read(values) if reader else values for reader, values in pairs]
+
+    def blocks(self, inputs: list[Any]) -> list[tuple[Block, Any]]:
+        """Return each block with what it takes of the inputs."""
+        return [
+            (block, inputs[at] if isinstance(at, int) else [inputs[each] for each in at])
+            for (_, block), at in zip(self.transformer_list, self.sources, strict=True)
+        ]
+
+    def warn_of_language(self, columns: list[Any]) -> None:
+        """Warn, at most once, if the table does not know the language of the longest texts."""
+        found = [pair for pair in self.blocks(columns) if isinstance(pair[0], PooledVectors)]
+        if len(found) > 1:
+            found.sort(key=lambda pair: -sum(map(len, pair[1][:1000])))
+        for block, texts in found[:1]:
+            warn_if_unknown_language(texts, block.embedding_)
+
+    def learn_matrices(self, columns: list[Any]) -> list[Any]:
+        """Fit the blocks on checked columns, and return the features of each."""
+        vars(self).pop("_readers", None)  # their memos hold what the blocks cut before
+        matrices = [block.learn_features(own) for block, own in self.blocks(self.read(columns))]
+        self.bounds_ = [0, *accumulate(matrix.shape[1] for matrix in matrices)]
+        self.warn_of_language(columns)
+        return matrices
+
+    def matrices(self, columns: list[Any]) -> list[Any]:
+        """Return each block's features of checked columns."""
+        return [block.features(own) for block, own in self.blocks(self.read(columns))]
+
+    def split(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Return each block's part of an array with a row for each feature."""
+        return [weights[start:stop] for start, stop in pairwise(self.bounds_)]
+
+    def products(self, columns: list[Any], weights: np.ndarray) -> np.ndarray:
+        """Return the features of checked columns times a matrix, without making the features."""
+        out, parts = np.zeros((len(columns[0]), weights.shape[1]), np.float32), self.split(weights)
+
+        def add_scores(batch: slice) -> None:
+            inputs, total = self.read([values[batch] for values in columns]), out[batch]
+            for (block, own), part in zip(self.blocks(inputs), parts, strict=True):
+                block.add_scores(own, part, total)
+
+        texts = [values for values, reader in zip(columns, self._readers, strict=True) if reader]
+        if len(out) <= 1 or not texts:
+            add_scores(slice(None))
+        else:
+            is_safe = all(block.is_thread_safe for _, block in self.transformer_list)
+            longest = max(texts, key=lambda column: sum(map(len, column[:1000])))
+            for_each_batch(add_scores, longest, self.n_jobs if is_safe else 1)
+        self.warn_of_language(columns)
+        return out
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the blocks."""
+        self.learn_matrices(self.check(X))
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
+        """Fit the blocks, and return all their features in one matrix."""
+        return _side_by_side(self.learn_matrices(self.check(X)))
+
+    def transform(self, X: Any) -> sparse.csr_matrix:
+        """Return all the features in one matrix."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("These blocks are not fitted yet. Call fit first.")
+        self.warn_of_language(columns := self.check(X))
+        return _side_by_side(self.matrices(columns))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the name of each feature, after that of its block."""
+        named = zip(self.transformer_list, np.diff(self.bounds_), strict=True)
+        names = [
+            f"{n}__{own}" for (n, block), k in named for own in block.feature_names() or range(k)
+        ]
+        return np.array(names, dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "bounds_" in vars(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_readers"}
+
+
+def _side_by_side(matrices: list[Any]) -> sparse.csr_matrix:
+    return sparse.hstack(list(map(sparse.csr_matrix, matrices)), format="csr", dtype=np.float32)

@@ -1,0 +1,169 @@
+"""What the models of texts and frames share: columns to blocks, and blocks to a head."""
+
+import copy
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from skmeta._utils.estimators import SharesDataMixin
+from skmeta._utils.validation import check_option
+from skmeta.blocks import (
+    CATEGORY,
+    TEXT,
+    Block,
+    BlockUnion,
+    CategoryBlock,
+    CharacterTfidf,
+    EncoderBlock,
+    NumberBlock,
+    PooledVectors,
+    WordTfidf,
+    describe_columns,
+    read_columns,
+    read_row,
+)
+from skmeta.embedding import Embedding
+from skmeta.models._explanation import Explanation, explain_row
+from skmeta.models._pipeline import BlockPipeline
+from skmeta.text import HoldsEmbedding, choose_table, rows_in_use, with_embedding
+
+# Each block of n-grams has at most so many features, and so many coefficients.
+_MAX_FEATURES, _MAX_COEFFICIENTS = 500_000, 2**26
+
+
+def of_head(name: str) -> property:
+    """Return a property that shows an attribute of the pipeline's last step."""
+    return property(lambda self: getattr(self._head, name))
+
+
+class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
+    """A linear head on the blocks that the type of each column asks for."""
+
+    _shared_params = ("embedding",)
+
+    encoder: Any
+    clean: bool
+    handle_missing: str
+    n_jobs: int | None
+
+    coef_ = of_head("coef_")
+    intercept_ = of_head("intercept_")
+    block_weights_ = of_head("block_weights_")
+
+    def _blocks_of(self, kind: str, embedding: Any, max_features: int) -> dict[str, Block]:
+        """Return the unfitted blocks of a column, by name."""
+        if kind != TEXT:
+            return {kind: CategoryBlock() if kind == CATEGORY else NumberBlock()}
+        blocks: dict[str, Block] = {
+            "vectors": clone(PooledVectors(embedding, clean=self.clean, n_jobs=self.n_jobs)),
+            "words": WordTfidf(max_features, clean=self.clean),
+            "characters": CharacterTfidf(max_features, clean=self.clean),
+        }
+        if isinstance(self.encoder, Block):
+            blocks["encoder"] = clone(self.encoder)
+        elif self.encoder is not None:
+            blocks["encoder"] = EncoderBlock(self.encoder)
+        return blocks
+
+    def _make_pipeline(self, X: Any, head: Any, n_outputs: int) -> tuple[BlockPipeline, list[Any]]:
+        """Return the unfitted pipeline for some input, and that input's checked columns."""
+        check_option("clean", self.clean, (True, False))
+        columns = describe_columns(X)
+        values = read_columns(X, columns, self.handle_missing)
+        texts = [own for own, (_, kind) in zip(values, columns, strict=True) if kind == TEXT]
+        embedding = self.embedding
+        if isinstance(embedding, str) and embedding == "auto":
+            embedding = choose_table(list(map(" ".join, zip(*texts, strict=True))))
+        max_features = min(_MAX_FEATURES, _MAX_COEFFICIENTS // max(n_outputs * len(texts), 1))
+        named, sources = [], []
+        for at, (_, kind) in enumerate(columns):
+            for name, block in self._blocks_of(kind, embedding, max_features).items():
+                named.append((_block_name(columns, at, name), block))
+                sources.append(at)
+        options = {
+            "clean": self.clean,
+            "handle_missing": self.handle_missing,
+            "n_jobs": self.n_jobs,
+        }
+        union = BlockUnion(named, columns=columns, sources=sources, **options)
+        return BlockPipeline([("features", union), ("linear", head)]), values
+
+    @property
+    def _union(self) -> BlockUnion:
+        if "pipeline_" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.pipeline_.steps[0][1]
+
+    @property
+    def _head(self) -> Any:
+        return self._union and self.pipeline_.steps[-1][1]
+
+    def _outputs(self, X: Any) -> np.ndarray:
+        """Return the head's scores."""
+        union, head = self._union, self.pipeline_.steps[-1][1]
+        return head.outputs(union.products(union.check(X), head.coef_.T))
+
+    def _as_input(self, row: Any) -> Any:
+        return read_row(row, self._union.columns)
+
+    def _explain(self, row: Any, output: int, label: Any, sign: int = 1) -> Explanation:
+        """Share out one of the head's scores among the parts of a row."""
+        union = self._union
+        columns = union.check(self._as_input(row))
+        weights, intercept = sign * self.coef_[output], sign * float(self.intercept_[output])
+        return explain_row(union, columns, weights, label, intercept)
+
+    @property
+    def _vectors(self) -> list[PooledVectors]:
+        blocks = (block for _, block in self._union.transformer_list)
+        return [block for block in blocks if isinstance(block, PooledVectors)]
+
+    @property
+    def embedding_(self) -> Any:
+        """The vectors in use."""
+        if not self._vectors:
+            raise AttributeError("A model without a column of texts uses no embedding.")
+        return self._vectors[0].embedding_
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The names of the columns that ``fit`` was given."""
+        names = [name for name, _ in self._union.columns]
+        if not all(isinstance(name, str) for name in names):
+            raise AttributeError("The model was not fitted on columns with names.")
+        return np.array(names, dtype=object)
+
+    def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
+        rows, words = zip(*(rows_in_use(block, texts) for block in self._vectors), strict=True)
+        return np.concatenate(rows), list(chain.from_iterable(words))
+
+    def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
+        union = copy.copy(self._union)
+        union.transformer_list = [
+            (name, with_embedding(block, embedding, rows) if block in self._vectors else block)
+            for name, block in union.transformer_list
+        ]
+        self.pipeline_ = copy.copy(self.pipeline_)
+        self.pipeline_.steps = [("features", union), *islice(self.pipeline_.steps, 1, None)]
+        self.embedding = embedding
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "pipeline_" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _block_name(columns: list[tuple[Any, str]], at: int, block: str) -> str:
+    """Return a name such as "subject.words", without the "__" that scikit-learn reserves."""
+    if len(columns) == 1:
+        return block
+    name = str(columns[at][0])
+    return f"{at if '__' in name else name}.{block}"

@@ -1,0 +1,280 @@
+"""From a reading to one vector for each text, in the way that a table needs."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from skmeta._utils.arrays import Ragged, sorted_distinct
+from skmeta._utils.locks import cached_property
+from skmeta._utils.strings import EMPTY, read_only
+from skmeta.embedding import Embedding, storage_of
+from skmeta.text.pooling import SIFPooler, distinct_rows
+from skmeta.text.reading import Layout, Memo, Reading
+from skmeta.text.vectors._mending import Mender
+from skmeta.text.vectors._relevance import Relevance
+from skmeta.text.vectors._sums import pack, sparse_sums, sum_entries, unpack
+
+_NO_SCALES, _NO_MARKS = read_only(np.empty(0, np.float32)), np.empty(0, bool)
+_NOT_A_LETTER = re.compile(r"[\W_]")
+# A chunk that falls into more pieces than this, of so few letters each, is no word of the table.
+_MAX_WHOLE_PIECES, _MIN_PIECE_LETTERS = 3, 2.6
+
+
+def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Divide the share of each stretch of a text among the words that it touches, by length."""
+    starts, stops = words.T
+    lengths = stops - starts
+    ends = lengths.cumsum()
+    # Places are counted in the words' characters alone.
+    touched = np.minimum(stops.searchsorted(stretches, "right"), len(words) - 1)
+    first, last = (ends[touched] - np.clip(stops[touched] - stretches, 0, lengths[touched])).T
+    # A stretch of spaces belongs to the next word, or else to the last.
+    first = np.minimum(first, ends[-1] - 1)
+    last = np.maximum(last, first + 1)
+    density = shares / (last - first)
+    changes = np.bincount(first, density, ends[-1] + 1) - np.bincount(last, density, ends[-1] + 1)
+    return np.add.reduceat(changes.cumsum()[:-1], ends - lengths)
+
+
+class Pooling(ABC):
+    """Sums the vectors of a text's *tokens*, which are pieces or whole chunks.
+
+    With a ``mender``, chunks are respelt first. With ``relevance``, tokens are weighted by it.
+    """
+
+    #: Whether ``pool`` has come to use its kernel.
+    is_compiled = False
+
+    def __init__(self, width: int, mender: Mender | None, relevance: Relevance | None) -> None:
+        self.width, self.mender, self.relevance = width, mender, relevance
+
+    def respell(self, chunks: list[str]) -> list[str]:
+        """Return chunks as the table gets them."""
+        return list(map(self.mender, chunks)) if self.mender else chunks
+
+    @abstractmethod
+    def tokens(self, reading: Reading) -> tuple[Ragged, np.ndarray, np.ndarray]:
+        """Return each chunk's tokens, as places among vectors; their weights; and the vectors."""
+
+    @abstractmethod
+    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
+        """Return the product of each part's vector with each column of ``directions``."""
+
+    @abstractmethod
+    def spell(self, reading: Reading) -> list[str]:
+        """Return the words and pieces of a text, as the table spells them."""
+
+    @abstractmethod
+    def count_words(self, texts: list[str]) -> tuple[int, int]:
+        """Return the number of words in some texts, and of those with a row of their own."""
+
+    @abstractmethod
+    def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
+        """Return the table's rows that the texts use, and the words that it composes."""
+
+    def pool(self, reading: Reading, out: np.ndarray, is_marked: np.ndarray = _NO_MARKS) -> None:
+        """Write each text's sum at unit length to ``out[text, 0]``.
+
+        ``out[text, 1]``, if there is one, gets the part of it that comes from the marked chunks.
+        """
+        places, weights, vectors = self.tokens(reading)
+        by_text = Ragged(places.values, places.bounds.take(reading.bounds))
+        sums = sparse_sums(by_text, weights, vectors)
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None]
+        lengths[lengths == 0] = 1
+        np.divide(sums, lengths, out=out[:, 0])
+        if out.shape[1] > 1:
+            is_marked = is_marked.repeat(places.lengths)
+            marked = sparse_sums(by_text.where(is_marked), weights[is_marked], vectors)
+            np.divide(marked, lengths, out=out[:, 1])
+
+    def length(self, reading: Reading) -> float:
+        """Return the length of one text's sum."""
+        places, weights, vectors = self.tokens(reading)
+        return float(np.linalg.norm(np.bincount(places.values, weights, len(vectors)) @ vectors))
+
+
+class PiecePooling(Pooling):
+    """Pools a table's pieces in its first ``width`` columns, less ``center``.
+
+    With ``smoothing``, a piece of that frequency counts half.
+    """
+
+    def __init__(
+        self, table: Embedding, center: np.ndarray | None, smoothing: float | None, *common: Any
+    ) -> None:
+        super().__init__(*common)
+        storage = storage_of(table)
+        assert storage.pieces is not None
+        self.pieces, self._rows, self._center = storage.pieces, storage.rows, center
+        self._scales = _NO_SCALES if storage.scales is None else read_only(storage.scales)
+        self._weights = None
+        if smoothing is not None:
+            frequencies = self.pieces.frequencies(len(self._rows))
+            self._weights = (smoothing / (smoothing + frequencies)).astype(np.float32)
+        self._suits_kernel = center is None and self._rows.dtype in (np.int8, np.float32)
+
+    def vectors(self, rows: np.ndarray) -> np.ndarray:
+        """Return what each row adds to a text's sum."""
+        vectors = self._rows.take(rows, axis=0)[:, : self.width].astype(np.float32, order="C")
+        if len(self._scales):
+            vectors *= self._scales.take(rows)[:, None]
+        if self._center is not None:
+            vectors -= self._center[: self.width]
+        if self._weights is not None:
+            vectors *= self._weights.take(rows)[:, None]
+        return vectors
+
+    @cached_property
+    def _relevances(self) -> np.ndarray:
+        """The relevance of each row, or 0 until it is needed."""
+        return np.zeros(len(self._rows), np.float32)
+
+    def _relevance_of(self, rows: np.ndarray) -> np.ndarray:
+        assert self.relevance is not None
+        if not (weights := self._relevances.take(rows)).all():
+            new = sorted_distinct(rows[weights == 0])
+            self._relevances[new] = self.relevance(self.vectors(new))
+            weights = self._relevances.take(rows)
+        return weights
+
+    def cut(self, chunks: list[str]) -> Ragged:
+        """Return each chunk's entries: the cutter that a memo calls."""
+        if self.mender is None:
+            rows, bounds = self.pieces.cut(chunks)
+            return Ragged(pack(rows), bounds)
+        chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
+        cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(self.respell(chunks))
+        weights = np.ones(len(cuts.values))
+        for at in (cuts.lengths > _MAX_WHOLE_PIECES).nonzero()[0].tolist():
+            if (chunk := chunks[at]).isascii() and " " not in chunk:
+                start, stop = cuts.bounds[at : at + 2]
+                n_letters = len(_NOT_A_LETTER.sub("", chunk))
+                n_pieces = stop - start - (len(chunk) - n_letters)
+                if n_pieces > _MAX_WHOLE_PIECES and n_letters < _MIN_PIECE_LETTERS * n_pieces:
+                    weights[start:stop] = (_MAX_WHOLE_PIECES / n_pieces) ** 2
+        if self.relevance is not None:
+            weights *= self._relevance_of(cuts.values)
+        return Ragged(pack(cuts.values, weights), cuts.bounds)
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        """Whether a text is cut in one, as a piece may span a space or begin with one."""
+        return self.relevance is None and not self.pieces.splits_at_spaces
+
+    def _as_cut(self, reading: Reading) -> Reading:
+        """Return the reading whose chunks the tokenizer gets."""
+        if not self._is_whole:
+            return reading
+        memo, texts = Memo(), reading.kept_texts()
+        return Reading(texts, False, memo, Ragged(memo.numbers(texts), np.arange(len(texts) + 1)))
+
+    def tokens(self, reading: Reading) -> tuple[Ragged, np.ndarray, np.ndarray]:
+        entries = reading.cuts(self.cut).take(reading.numbers)
+        rows, weights = unpack(entries.values)
+        used, places = distinct_rows(rows, len(self._rows))
+        return Ragged(places, entries.bounds), weights, self.vectors(used)
+
+    def pool(self, reading: Reading, out: np.ndarray, is_marked: np.ndarray = _NO_MARKS) -> None:
+        if self._is_whole:
+            reading, is_marked = self._as_cut(reading), np.zeros(len(reading), bool)
+        seconds = 5e-5 + 1e-7 * len(reading.numbers)
+        self.is_compiled = self._suits_kernel and sum_entries.pays(seconds)
+        if not self.is_compiled:
+            return super().pool(reading, out, is_marked)
+        chunks = *reading.cuts(self.cut), reading.numbers, reading.bounds, is_marked
+        sum_entries(self._rows, self._scales, *chunks, out)
+
+    def length(self, reading: Reading) -> float:
+        return super().length(self._as_cut(reading))
+
+    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
+        reading = self._as_cut(layout.reading)
+        entries = reading.cuts(self.cut).take(reading.distinct()[0])
+        rows, weights = unpack(entries.values)
+        used, places = distinct_rows(rows, len(self._rows))
+        products = (self.vectors(used) @ directions)[places] * weights[:, None]
+
+        def by_word(chunk: str, own: np.ndarray, words: np.ndarray) -> np.ndarray:
+            if len(words) < 2 or not len(own):
+                return own.sum(axis=0, keepdims=True)[: len(words)]
+            stretches = self.pieces.spans(self.respell([chunk])[0])[1]
+            if len(stretches) != len(own):  # the spaces that cleaning left were cut too
+                stretches = np.tile([0, len(chunk)], (len(own), 1))
+            return np.column_stack([regroup(column, stretches, words) for column in own.T])
+
+        if self._is_whole:
+            return by_word(layout.text, products, np.column_stack(layout.spans()))
+        parts = zip(
+            layout.chunks, np.split(products, entries.bounds[1:-1]), layout.word_spans, strict=False
+        )
+        return layout.spread([by_word(*part) for part in parts], directions.shape[1:])
+
+    def spell(self, reading: Reading) -> list[str]:
+        return self.pieces.tokens(" ".join(self.respell(reading.kept_texts()[0].split(" "))))
+
+    def count_words(self, texts: list[str]) -> tuple[int, int]:
+        return self.pieces.count_words(texts)
+
+    def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
+        rows, _ = unpack(self._as_cut(reading).by_text(self.cut).values)
+        return sorted_distinct(rows).astype(np.int64), []
+
+
+class WordPooling(Pooling):
+    """Pools a table of words as a fitted ``SIFPooler`` does. A token is a chunk."""
+
+    def __init__(self, pooler: SIFPooler, *common: Any) -> None:
+        super().__init__(*common)
+        self.pooler = pooler
+
+    def _bags(self, chunks: list[str]) -> Any:
+        words = self.pooler._tokenize(list(map(str, self.respell(chunks))), keep_punctuation=False)
+        return self.pooler._bags(words)
+
+    def vectors(self, chunks: list[str]) -> np.ndarray:
+        """Return what each chunk adds to a text's sum."""
+        if not chunks:
+            return np.empty((0, self.width), np.float32)
+        bags = self._bags(chunks)
+        return self.pooler.pool(bags) * np.diff(bags.bounds).astype(np.float32)[:, None]
+
+    def cut(self, chunks: list[str]) -> Ragged:
+        """Return each chunk's relevance, as an entry: the cutter that a memo calls."""
+        assert self.relevance is not None
+        weights = self.relevance(self.vectors(chunks))
+        return Ragged(pack(np.zeros(len(chunks), np.int32), weights), np.arange(len(chunks) + 1))
+
+    def _weights(self, reading: Reading, numbers: np.ndarray) -> np.ndarray:
+        if self.relevance is None:
+            return np.ones(len(numbers), np.float32)
+        return unpack(reading.cuts(self.cut).values.take(numbers))[1]
+
+    def tokens(self, reading: Reading) -> tuple[Ragged, np.ndarray, np.ndarray]:
+        numbers, places = reading.distinct()
+        weights, vectors = (
+            self._weights(reading, reading.numbers),
+            self.vectors(reading.chunks(numbers)),
+        )
+        return Ragged(places, np.arange(len(places) + 1)), weights, vectors
+
+    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
+        products = self.vectors(layout.chunks) @ directions
+        products *= self._weights(layout.reading, layout.numbers)[:, None]
+        lengths = [np.diff(spans) for spans in layout.word_spans]
+        parts = [own * size / size.sum() for own, size in zip(products, lengths, strict=True)]
+        return layout.spread(parts, directions.shape[1:])
+
+    def spell(self, reading: Reading) -> list[str]:
+        return next(iter(self._bags(reading.kept_texts()))).words
+
+    def count_words(self, texts: list[str]) -> tuple[int, int]:
+        rows = self.pooler._tokenize(list(texts), keep_punctuation=False).rows
+        return len(rows), int(np.count_nonzero(rows != EMPTY))
+
+    def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
+        chunks = self.respell(reading.chunks(reading.distinct()[0]))
+        words = self.pooler._tokenize(list(map(str, chunks)) or [""], keep_punctuation=True)
+        return words.rows[words.rows != EMPTY], words.unknown
