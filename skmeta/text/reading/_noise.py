@@ -61,7 +61,7 @@ _KINDS = re.compile(
     r"""(?x)
     (?P<link> :// | ^www\. | \w\.(?:com|org|net|gov|edu|io|co\.[a-z]{2})\b )
   | (?P<address> ^[^@]*+@\w[\w.] )
-  | (?P<path> ^/\w++[/.]\w | \w\\\w | :\\ | /[\w-]++/[\w-]*[\d_.]
+  | (?P<path> ^/\w++[/.]\w | \w\\\w | :\\ | /[\w-]++/[\w-]*(?:[\d_]|\.\w)
             | \w\.(?:pdf|png|jpe?g|gif|docx?|xlsx?|csv|txt|log|zip|json|xml|html?|py|java)\b )
   | (?P<number> ^(?=[^A-Za-z]*+$)(?:\D*+\d){5} | \d:\d\d | \d[/.-]\d\d?[/.-]\d )
   | (?P<id> [A-Za-z#]\d{3} | [A-Z]{2}[-_]\d{3} | ^(?:\D*+\d){5}

@@ -29,16 +29,16 @@ class Mender:
     """Mends unlisted words to ``training_words``, which stay, or to the table's first ones."""
 
     def __init__(self, table: WordVectors, n_spelt: int, training_words: Sequence[str]) -> None:
-        self._table, self._n_spelt, self._training_words = table, n_spelt, training_words
+        self._table, self.n_spelt, self._training_words = table, n_spelt, training_words
 
     @cached_property
     def _common_words(self) -> list[str]:
-        return [word.lower() for word in self._table.words[: self._n_spelt] if word.isalpha()]
+        return [word.lower() for word in self._table.words[: self.n_spelt] if word.isalpha()]
 
     @cached_property
     def _known(self) -> set[str]:
         # Only to spare most words a slower lookup.
-        return {*self._training_words, *self._table.words[: 3 * self._n_spelt]}
+        return {*self._training_words, *self._table.words[: 3 * self.n_spelt]}
 
     @cached_property
     def _speller(self) -> Speller:
@@ -53,7 +53,7 @@ class Mender:
         """Return the words that a misspelt one may stand for, the likeliest first."""
         if (lower := word.lower()) in self._known:
             return []
-        if len(word) < _MIN_DOUBTFUL_LENGTH and (word.istitle() or not self._n_spelt):
+        if len(word) < _MIN_DOUBTFUL_LENGTH and (word.istitle() or not self.n_spelt):
             return []
         found = self._speller.candidates(lower)
         return [] if not found or self._is_listed(word) else found
@@ -73,7 +73,7 @@ class Mender:
         if chunk.isupper() and self._table.has_pieces:
             chunk = chunk.lower()
         if (
-            not (self._n_spelt or self._training_words)
+            not (self.n_spelt or self._training_words)
             or chunk.rstrip(".,!?").lower() in self._known
         ):
             return chunk

@@ -148,7 +148,9 @@ class PiecePooling(Pooling):
         chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(self.respell(chunks))
         weights = np.ones(len(cuts.values))
-        for at in (cuts.lengths > _MAX_WHOLE_PIECES).nonzero()[0].tolist():
+        # Only in a table that lists the words of its language do many pieces show a non-word.
+        is_doubtful = (cuts.lengths > _MAX_WHOLE_PIECES) & bool(self.mender.n_spelt)
+        for at in is_doubtful.nonzero()[0].tolist():
             if (chunk := chunks[at]).isascii() and " " not in chunk:
                 start, stop = cuts.bounds[at : at + 2]
                 n_letters = len(_NOT_A_LETTER.sub("", chunk))
