@@ -12,13 +12,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from skmeta._utils.compiled import kernel
+from skmeta._utils.compiled import kernel, prefetch_row
 from skmeta._utils.threads import imap_in_threads, row_blocks
 from skmeta.linear._problem import FINE, MAX_STEPS, NEVER_HELD, ROUGH, UNUSED, Problem
 
 # What the kernel does with its rows. It is one function, since that compiles soonest.
 _ADD, _SCORE, _REGRESS, _SEPARATE = range(4)
 _ADJOINT_SWEEPS = 4
+_NEAR, _FIRST_ROWS, _SETTLED = 0.05, 200, 0.15
+_REACH = 0.3
 _CELLS_PER_TASK = 100_000
 
 
@@ -58,7 +60,6 @@ def _join(dense: list[np.ndarray], matrices: list[Any], n_rows: int) -> _Rows:
 def _visit(
     task: int,
     order: np.ndarray,
-    n_active: int,
     n_sweeps: int,
     tolerance: float,
     data: _Rows,
@@ -70,18 +71,20 @@ def _visit(
     scores: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """Add some rows to a machine's weights by their duals, score them, or optimise their duals.
-
-    Sweeps leave out all but the first ``n_active`` rows, and then those beyond the margin, until
-    the others have settled. The last sweep is over all.
-    """
+    """Add some rows to a machine's weights by their duals, score them, or optimise their duals."""
     dense, starts, stops, values, columns, bounds = data
     width, n_dense = np.uint64(dense.shape[1]), stops.shape[1]
-    n_sparse, random = len(strengths) - n_dense, 1
+    n_sparse, n_active, random = len(strengths) - n_dense, len(order), 1
     for _ in range(n_sweeps):
-        is_whole, squares, n_moved, n_kept = n_active == len(order), 0.0, 0, 0
+        squares, n_moved, n_kept = 0.0, 0, 0
         for position in range(n_active):
             row = order[position]
+            if task != _SCORE and position + 1 < n_active:
+                coming = order[position + 1]
+                for at in range(bounds[coming * n_sparse], bounds[(coming + 1) * n_sparse], 16):
+                    prefetch_row(values, at)
+                    prefetch_row(columns, at)
+                prefetch_row(dense, coming)
             step = duals[row]
             if task != _ADD:
                 score = weights[-1]
@@ -93,14 +96,13 @@ def _visit(
                 scores[row] = score
                 if task == _SCORE:
                     continue
-                dual = duals[row] - (score - goals[row] + ridges[row] * step) / curvatures[row]
+                dual = step - (score - goals[row] + ridges[row] * step) / curvatures[row]
                 if task == _SEPARATE and dual * goals[row] <= 0:
                     dual = np.float32(0)
-                else:
-                    # The rows that stay active move to the front, and are shuffled on the way.
+                if dual != 0 or score * goals[row] < 1 + _NEAR:
+                    # Rows far beyond the margin drop out. The others are shuffled as they pass.
                     random = (random * 48271) % 2147483647
                     other = (random * (n_kept + 1)) >> 31
-                    order[position] = order[n_kept]
                     order[n_kept] = order[other]
                     order[other] = row
                     n_kept += 1
@@ -119,9 +121,7 @@ def _visit(
                         weights[width + columns[at]] += scaled * values[at]
         n_active = n_kept
         if squares <= tolerance * tolerance * n_moved:
-            if is_whole:
-                break
-            n_active = len(order)
+            break
 
 
 class _Machine:
@@ -132,27 +132,51 @@ class _Machine:
         self.duals, self.scores = np.zeros((2, len(goals)), np.float32)
         self.weights = np.zeros(solver.edges[-1] + 1, np.float32)
 
-    def visit(
-        self, task: int, rows: np.ndarray, n_active: int, n_sweeps: int = 1, tolerance: float = 0.0
-    ) -> None:
+    def _visit(self, task: int, rows: np.ndarray, n_sweeps: int, tolerance: float) -> None:
         state = self.goals, self.duals, self.scores, self.weights
-        _visit(task, rows, n_active, n_sweeps, tolerance, *self.solver.settings, *state)
+        _visit(task, rows, n_sweeps, tolerance, *self.solver.settings, *state)
 
     def add(self, rows: np.ndarray, duals: np.ndarray) -> "_Machine":
         self.duals[rows] = duals
-        self.visit(_ADD, rows, len(rows))
+        self._visit(_ADD, rows[duals != 0], 1, 0.0)
         return self
 
     def score(self, rows: np.ndarray) -> np.ndarray:
-        self.visit(_SCORE, rows, len(rows))
+        self._visit(_SCORE, rows, 1, 0.0)
         return self.scores[rows]
 
-    def optimise(self, rows: np.ndarray, tolerance: float) -> None:
-        """Fit on some rows, beginning with those that are in use."""
-        task = _SEPARATE if self.solver.problem.is_hinge else _REGRESS
+    def descend(self, task: int, rows: np.ndarray, n_sweeps: int, tolerance: float) -> None:
+        self._visit(task, rows[np.argsort(self.solver.turns[rows])], n_sweeps, tolerance)
+
+    def nearest(self, rows: np.ndarray, reach: float) -> np.ndarray:
+        """Return the rows in use, and some more that were last seen near the margin."""
         is_used = self.duals[rows] != 0
-        order = np.concatenate([rows[is_used], rows[~is_used]])
-        self.visit(task, order, int(is_used.sum()) or len(rows), MAX_STEPS, tolerance)
+        margins = self.goals[rows] * self.scores[rows]
+        near = np.flatnonzero(~is_used & (margins < 1 + reach))
+        if len(near) > (room := 3 * np.count_nonzero(is_used) + _FIRST_ROWS):
+            near = near[np.argpartition(margins[near], room)[:room]]
+        return np.concatenate([rows[is_used], rows[near]])
+
+    def separate(self, rows: np.ndarray, tolerance: float) -> None:
+        """Minimise the hinge loss, on a working set of rows that grows by those that it misses.
+
+        Most rows lie far from most labels' margins. They are only scored, a few times, and in the
+        order of memory, which is thrice as quick.
+        """
+        working, violation = rows[self.duals[rows] != 0], 4 * ROUGH
+        if not len(working):
+            is_rare = self.goals[rows] * self.goals[rows].sum() <= 0
+            chance = max(3 * is_rare.sum(), _FIRST_ROWS) / len(rows)
+            working, violation = rows[is_rare | (self.solver.turns[rows] < chance)], 1
+        for _ in range(MAX_STEPS):
+            self.descend(_SEPARATE, working, MAX_STEPS, max(violation / 4, tolerance))
+            others = rows[self.duals[rows] == 0]
+            misses = np.maximum(1 - self.goals[others] * self.score(others), 0)
+            violation = float(np.sqrt(np.sum(misses**2) / max(len(rows) - len(others), 1)))
+            working = self.nearest(rows, _NEAR)
+            if violation < _SETTLED:
+                break
+        self.descend(_SEPARATE, working, MAX_STEPS, tolerance)
 
 
 class DescentSolver:
@@ -173,7 +197,8 @@ class DescentSolver:
         self.edges = np.cumsum([0, *(matrix.shape[1] for matrix in ordered)])
         self.squares = np.column_stack([row_norms(matrix, squared=True) for matrix in matrices])
         self.ridges = (0.5 / np.maximum(problem.costs, 1e-30)).astype(np.float32)
-        self.shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(problem.costs))
+        self.turns = np.random.default_rng(seed).random(n_rows)
+        self.folds = np.empty(0)
         self.solutions: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
 
     def _prepare(self, strengths: np.ndarray) -> None:
@@ -191,11 +216,22 @@ class DescentSolver:
             self.report(len(results))
             yield from results
 
-    def _solve(self, output: int, fold: int, rows: np.ndarray, tolerance: float) -> _Machine:
-        machine = _Machine(self, self.problem.goals(output))
+    def _solve(
+        self, output: int, fold: int, rows: np.ndarray, tolerance: float, is_trial: bool
+    ) -> _Machine:
+        """Fit on some rows. A trial of other strengths reads only those that were near before."""
+        machine, is_hinge = _Machine(self, self.problem.goals(output)), self.problem.is_hinge
         if start := self.solutions.get((output, max(fold, 0))):
             machine.add(*start)
-        machine.optimise(rows, tolerance)
+        if not is_hinge:
+            machine.descend(_REGRESS, rows, MAX_STEPS, tolerance)
+        elif start and is_trial:
+            machine.descend(_SEPARATE, rows := start[0], MAX_STEPS, tolerance)
+        else:
+            machine.separate(rows, tolerance)
+            rows = machine.nearest(rows, _REACH)
+        if fold != NEVER_HELD:
+            self.solutions[output, fold] = rows, machine.duals[rows]
         return machine
 
     def held_out_scores(
@@ -206,16 +242,15 @@ class DescentSolver:
         From one call to the next, rows may come into use, but must keep their folds.
         """
         self._prepare(strengths)
+        is_trial = np.array_equal(folds, self.folds)
         self.folds, self.outputs = folds, outputs.tolist()
         self.held = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
         self.cases = [(at, fold) for at in range(len(outputs)) for fold in range(len(self.held))]
-        used = self.shuffled[folds[self.shuffled] != UNUSED]
+        used = np.flatnonzero((folds != UNUSED) & (self.problem.costs > 0))
         fitted = [used[folds[used] != fold] for fold in range(len(self.held))]
 
         def score(at: int, fold: int) -> np.ndarray:
-            machine = self._solve(self.outputs[at], fold, fitted[fold], ROUGH)
-            support = fitted[fold][machine.duals[fitted[fold]] != 0]
-            self.solutions[self.outputs[at], fold] = support, machine.duals[support]
+            machine = self._solve(self.outputs[at], fold, fitted[fold], ROUGH, is_trial)
             return machine.score(self.held[fold])
 
         self.places = [folds[folds >= 0] == fold for fold in range(len(self.held))]
@@ -233,7 +268,7 @@ class DescentSolver:
             own = errors[self.places[fold], at]
             matters = np.abs(own) > least
             adjoint = _Machine(self, zeros).add(self.held[fold][matters], own[matters])
-            adjoint.visit(_REGRESS, support.copy(), len(support), _ADJOINT_SWEEPS)
+            adjoint.descend(_REGRESS, support[duals != 0], _ADJOINT_SWEEPS, 0.0)
             products = adjoint.weights * _Machine(self, zeros).add(support, duals).weights
             return np.array([products[start:stop].sum() for start, stop in pairwise(self.edges)])
 
@@ -246,8 +281,10 @@ class DescentSolver:
         spans = [np.arange(*self.edges[at : at + 2]) for at in np.argsort(self.block_order)]
         features, n_outputs = np.concatenate([*spans, [-1]]), self.problem.targets.shape[1]
 
+        rows = np.flatnonzero(self.problem.costs)
+
         def solve(output: int) -> np.ndarray:
-            return self._solve(output, NEVER_HELD, self.shuffled, FINE).weights[features]
+            return self._solve(output, NEVER_HELD, rows, FINE, False).weights[features]
 
         weights = np.empty((len(features), n_outputs), np.float32)
         solved = self._each(solve, [(output,) for output in range(n_outputs)])

@@ -16,8 +16,10 @@ from skmeta.linear._problem import NEVER_HELD, UNUSED, Features, Problem
 Judge = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
 
 _MAX_GRAM_ROWS, _MAX_GRAM_WORK = 1000, 10**8
-# The search fits so many outputs at most, on about so many of the rows that are never held out.
-_MAX_OUTPUTS, _MAX_ROWS = 80, 100_000
+# The search fits outputs until they have enough held-out examples, within these bounds.
+_ENOUGH_EXAMPLES, _MIN_OUTPUTS, _MAX_OUTPUTS = 800, 8, 80
+# It fits them on about so many of the rows that are never held out.
+_MAX_ROWS = 100_000
 # A step multiplies a strength by the factor. A first step must pay by so much log-likelihood, for
 # a block and for a column.
 _FACTOR, _BLOCK_COST, _COLUMN_COST = 3.0, 1.0, 0.1
@@ -108,6 +110,19 @@ class _Search:
         return strengths, scores
 
 
+def _sample_outputs(held: np.ndarray) -> np.ndarray:
+    """Return enough outputs to search on, from the rarest to the commonest."""
+    if held.dtype != bool:
+        return np.arange(held.shape[1])
+    sizes = held.sum(axis=0)
+    ranked = np.argsort(sizes, kind="stable")[min(np.sum(sizes == 0), len(sizes) - 1) :]
+    # Classes that exclude each other are judged together, so that a sample of them tells less.
+    are_exclusive = (held.sum(axis=1) == 1).all()
+    n_wanted = _MAX_OUTPUTS if are_exclusive else _ENOUGH_EXAMPLES / max(sizes[ranked].mean(), 1)
+    n_wanted = min(max(int(n_wanted), _MIN_OUTPUTS), _MAX_OUTPUTS, len(ranked))
+    return np.sort(ranked[np.int64((np.arange(n_wanted) + 0.5) * len(ranked) / n_wanted)])
+
+
 def search_and_fit(
     blocks: list[Features],
     targets: np.ndarray,
@@ -134,9 +149,7 @@ def search_and_fit(
         strengths, scores = search.scaled(search.usual), np.empty((0, n_outputs), np.float32)
         if is_held.any():
             is_spared = (folds == NEVER_HELD) & (rng.permutation(n_rows) >= _MAX_ROWS)
-            # The outputs with the most held-out examples tell the most.
-            n_examples = np.count_nonzero(targets[is_held], axis=0)
-            outputs = np.sort(np.argsort(-n_examples, kind="stable")[:_MAX_OUTPUTS])
+            outputs = _sample_outputs(targets[is_held])
             own_folds = np.where(is_spared, UNUSED, folds)
             strengths, scores = search.run(solver, own_folds, outputs, judge)
             if is_spared.any() or len(outputs) < n_outputs:
