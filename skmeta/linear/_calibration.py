@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, softmax
 
 # Slopes are drawn towards a usual one and offsets towards 0, in case the rows are few.
 _USUAL_SLOPE, _SLOPE_PULL, _OFFSET_PULL, _CLASS_PULL = 3.0, 2.0, 0.5, 8.0
@@ -32,8 +32,13 @@ def fit_softmax(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarray
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = _USUAL_SLOPE * np.exp(values[0]) * scores
-        logs = log_softmax(scaled + values[1:], axis=1)
-        errors = np.exp(logs) - targets
+        logs = scaled + values[1:]
+        logs -= logs.max(axis=1, keepdims=True)
+        errors = np.exp(logs)
+        totals = errors.sum(axis=1, keepdims=True)
+        logs -= np.log(totals)
+        errors /= totals
+        errors -= targets
         gradient = np.append(weights @ np.einsum("ij,ij->i", errors, scaled), weights @ errors)
         likelihood = weights @ np.einsum("ij,ij->i", logs, targets)
         return pulls @ values**2 - likelihood, gradient + 2 * pulls * values

@@ -21,7 +21,8 @@ from skmeta.text import is_missing
 _COLLECTIONS = (list, tuple, Set, np.ndarray)
 # A fit takes a few bytes for each text and class.
 _MAX_CELLS = 2**30
-_PRINTED_LIST = re.compile(r"""[\[({]\s*(['"].*['"],?|[\d\s,]*)\s*[\])}]|set\(\)""", re.DOTALL)
+# As Python, NumPy and JSON print them. A pair of numbers in round brackets may be an interval.
+_PRINTED_LIST = re.compile(r"""[\[({]['"].*['"],?[\])}]|\[[\d\s,]*\]|\{[\d\s,]*\}|set\(\)""", re.S)
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,14 @@ class Labels:
 
 
 def _is_gap(value: Any) -> bool:
-    if isinstance(value, np.datetime64 | np.timedelta64 | Decimal):
+    if isinstance(value, (np.datetime64, np.timedelta64, Decimal)):
         return bool(value != value)
     return value is np.ma.masked or is_missing(value)
 
 
 def _check_present(values: list[Any]) -> None:
+    if set(map(type, values)) <= {str, int, np.str_, np.int64}:
+        return
     if missing := [at for at, value in enumerate(values) if _is_gap(value)]:
         raise ValueError(
             f"The label at position {missing[0]} is missing ({values[missing[0]]!r}); "

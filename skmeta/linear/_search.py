@@ -25,7 +25,7 @@ _MAX_ROWS = 100_000
 _FACTOR, _BLOCK_COST, _COLUMN_COST = 3.0, 1.0, 0.1
 # The log-likelihood that a column must earn for each step that it does not fall behind.
 _RENT = 2.0
-_MAX_ROUNDS, _LEAST_GAIN = 8, 0.003
+_MAX_ROUNDS, _LEAST_GAIN, _USUAL_CURVATURE = 8, 0.003, 0.07
 
 
 class HeldOut(NamedTuple):
@@ -73,14 +73,18 @@ class _Search:
     def scaled(self, strengths: np.ndarray) -> np.ndarray:
         return strengths if self.total is None else strengths * (self.total / strengths.sum())
 
+    def curvature(self, strengths: np.ndarray) -> np.ndarray:
+        """The loss bends with the blocks' shares, and much less with their sum."""
+        shares = strengths / strengths.sum()
+        return self.axes @ (np.diag(shares) - 0.85 * np.outer(shares, shares)) @ self.axes.T
+
     def run(self, solver: Any, folds: np.ndarray, outputs: np.ndarray, judge: Judge) -> Any:
         """Return the best strengths, and the held-out scores with them.
 
-        Each axis has its own length of step, which halves when its derivative changes sign, as
-        in Rprop (Riedmiller and Braun 1993).
+        The steps are Newton's, on a curvature whose shape is assumed and whose size is measured.
         """
-        point, last, steps = *np.zeros((2, len(self.axes))), np.ones(len(self.axes))
-        trials = []
+        point, move, last = np.zeros((3, len(self.axes)))
+        trials, size = [], _USUAL_CURVATURE * np.count_nonzero(folds >= 0)
         for _ in range(_MAX_ROUNDS):
             strengths = self.scaled(self.usual * _FACTOR ** (point @ self.axes))
             scores = solver.held_out_scores(strengths, folds, outputs)
@@ -92,13 +96,16 @@ class _Search:
             by_block = np.log(_FACTOR) * solver.gradient(errors)
             if self.total is not None:
                 by_block -= by_block.sum() * strengths / self.total
-            gradient = self.axes @ by_block + 2 * self.costs * point
+            gradient, shape = self.axes @ by_block, self.curvature(strengths)
+            if move.any():
+                measured = move @ (last - gradient) / (move @ shape @ move)
+                size = np.clip(measured, size / 2, size * 4)
+            last, gradient = gradient, gradient + 2 * self.costs * point
             gradient[self.is_column] += _RENT * (lags < 0)
-            steps[gradient * last < 0] /= 2
-            move = np.clip(gradient / (4 * self.costs), -steps, steps)
+            move = np.linalg.solve(size * shape + np.diag(2 * self.costs), gradient).clip(-1, 1)
             if move @ gradient < 0.5 + _LEAST_GAIN * len(scores):
                 break
-            point, last = point - move, gradient
+            point = point - move
         _, loss, point, strengths, scores = min(trials, key=lambda trial: trial[0])
 
         is_useless = point[self.is_column] < -2

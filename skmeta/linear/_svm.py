@@ -172,7 +172,9 @@ class CalibratedSVM(ClassifierMixin, BaseEstimator):
             return self.classes_[_likeliest(logits)]
         if self._form == "matrix":
             return self.indicators(logits).astype(int)
-        return [self.classes_[row].tolist() for row in self.indicators(logits)]
+        # tolist would turn NumPy's times into numbers.
+        as_list = list if self.classes_.dtype.kind in "mM" else np.ndarray.tolist
+        return [as_list(self.classes_[row]) for row in self.indicators(logits)]
 
     def score_labels(self, logits: np.ndarray, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows whose labels are all right, given the logits."""

@@ -54,11 +54,13 @@ def test_it_finds_what_scikit_learn_finds(solver):
     assert weights.flags.c_contiguous
 
 
-def test_held_out_scores_are_those_of_fits_without_the_fold_whatever_came_before(solver):
+@pytest.mark.parametrize("is_warm", [False, True])
+def test_held_out_scores_are_those_of_fits_without_the_fold(solver, is_warm):
     expected = np.array([reference_scores(solver, ~np.isin(FOLDS, [k, UNUSED])) for k in range(3)])
-    solver.held_out_scores(STRENGTHS[::-1], FOLDS, OUTPUTS)
+    if is_warm:  # a trial of other strengths skips the rows that were far from the margin
+        solver.held_out_scores(STRENGTHS * [3, 1 / 3, 3, 1], FOLDS, OUTPUTS)
     scores = solver.held_out_scores(STRENGTHS, FOLDS, OUTPUTS)
-    assert_allclose(scores, expected[FOLDS[FOLDS >= 0], FOLDS >= 0], atol=0.1)
+    assert_allclose(scores, expected[FOLDS[FOLDS >= 0], FOLDS >= 0], atol=0.15 if is_warm else 0.1)
 
 
 def test_the_gradient_is_that_of_finite_differences(solver, monkeypatch):
@@ -70,6 +72,7 @@ def test_the_gradient_is_that_of_finite_differences(solver, monkeypatch):
     def loss(logs):
         return np.sum(errors * solver.held_out_scores(STRENGTHS * np.exp(logs), FOLDS, OUTPUTS))
 
+    loss(0)  # a first solution, which the others refine
     expected = [(loss(step) - loss(-step)) / 0.02 for step in 0.01 * np.eye(4)]
     loss(0)
     assert_allclose(solver.gradient(errors), expected, atol=0.05)
