@@ -44,3 +44,4 @@ from skmeta.text import WordPooler as WordPooler
 from skmeta.text import compact as compact
 
 __version__: str
+from skmeta.models import load_model as load_model

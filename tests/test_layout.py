@@ -34,6 +34,7 @@ LAYERS = [
     "linear",
     "blocks",
     "models",
+    "models.files",
     "distill",
     "datasets",
     "evaluation",

@@ -1,11 +1,14 @@
 """Models that a release saved must predict the same in every later one.
 
 scikit-learn reads only its own version's pickles, so each file names the one that wrote it.
+Model files load under any.
 ``python -m tests.test_saved_models`` adds the files of this release; never replace one.
 """
 
 import contextlib
+import json
 import os
+import pickle
 import tempfile
 from pathlib import Path
 
@@ -14,6 +17,7 @@ import numpy as np
 import pytest
 import sklearn
 from numpy.testing import assert_allclose
+from sklearn.base import is_classifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -150,6 +154,47 @@ def make_text_models():
     return models
 
 
+def make_savable_models():
+    """Return each model that has ``save``, on each kind of column, target and table."""
+    topics = load_topics()
+    texts, labels, new = topics.data[::8], topics.target[::8], topics.data[1::20]
+    words = make_sources((4,), n_words=90, share=1)["a"]
+    pieces = skmeta.load_embedding(FOLDER / "version-2.safetensors")
+    sizes = np.array([len(text) for text in texts], float)
+    frame = {"text": texts, "long": (sizes > 55).tolist(), "size": sizes}
+    several = [
+        {label, "long"} if len(t) > 55 else {label} for t, label in zip(texts, labels, strict=True)
+    ]
+    cases = {
+        "classes": (skmeta.TextClassifier(), texts, labels, new),
+        "labels": (skmeta.TextClassifier(pieces, clean=False), texts, several, new),
+        "words": (skmeta.TextClassifier(words), TEXTS, LABELS, TEXTS[:9]),
+        "frame": (skmeta.TextRegressor(), frame, ROWS[:25, :2], frame),
+    }
+    return {
+        name: (model.fit(X, y), "predict_proba" if is_classifier(model) else "predict", asked)
+        for name, (model, X, y, asked) in cases.items()
+    }
+
+
+def write_model_files(folder, models):
+    """Write a file for each model, and one that lists the questions and the answers."""
+    folder.mkdir()
+    expected, cases = predict(models), {}
+    for name, (model, method, X) in models.items():
+        model.save(folder / f"{name}.safetensors")
+        cases[name] = method, X, expected[name]
+    (folder / "expected.json").write_text(json.dumps(cases, default=np.ndarray.tolist), "utf-8")
+
+
+def check_model_files(folder):
+    cases = json.loads((folder / "expected.json").read_text("utf-8"))
+    assert set(cases) == {path.stem for path in folder.glob("*.safetensors")}
+    for name, (method, X, expected) in cases.items():
+        model = skmeta.load_model(folder / f"{name}.safetensors")
+        assert_allclose(answer(model, method, X), expected, atol=1e-5, err_msg=name)
+
+
 def make_results():
     """Return what is not a model, but may be stored with one."""
     table = make_sources((4,), n_words=90, share=1)["a"]
@@ -194,6 +239,14 @@ def test_saved_models_predict_the_same(path, monkeypatch):
         assert_allclose(answers, expected[name], atol=1e-5, err_msg=name)
 
 
+@pytest.mark.filterwarnings("ignore::skmeta.LowCoverageWarning")
+def test_model_files_of_this_and_every_earlier_release_predict_the_same(tmp_path):
+    models = make_savable_models()
+    write_model_files(tmp_path / "now", pickle.loads(pickle.dumps(models)))
+    for folder in [tmp_path / "now", *FOLDER.glob("skmeta-*-model-files")]:
+        check_model_files(folder)
+
+
 def test_a_native_file_of_version_2_gives_the_same_features():
     vectorizer = skmeta.TextVectorizer(FOLDER / "version-2.safetensors")
     features = vectorizer.fit_transform(["The unbankable café", "a goal"])
@@ -227,6 +280,7 @@ if __name__ == "__main__":
         "-encoders": make_encoders,
         "-results": make_results,
         "-texts": make_text_models,
+        "-savable": make_savable_models,
     }
     for part, make in makers.items():
         path = FOLDER / f"skmeta-{skmeta.__version__}{part}-sklearn-{sklearn.__version__}.joblib"
@@ -234,3 +288,5 @@ if __name__ == "__main__":
             with contextlib.chdir(FOLDER):
                 fitted = make()
                 joblib.dump((fitted, predict(fitted)), path, compress=9)
+    if not (folder := FOLDER / f"skmeta-{skmeta.__version__}-model-files").exists():
+        write_model_files(folder, make_savable_models())

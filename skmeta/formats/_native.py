@@ -5,6 +5,7 @@ return views of a memory map.
 """
 
 import hashlib
+import io
 import json
 import math
 import re
@@ -28,6 +29,7 @@ from skmeta.formats._streams import Stream
 from skmeta.formats._words import WordFilter, admit_all, is_utf8
 
 VERSION = 3
+MODEL_FORMAT = "skmeta-model"
 _MAX_HEADER_BYTES = 2**24
 _WRONG_DIGEST = "its contents do not match their digest"
 _TYPES = {
@@ -183,6 +185,10 @@ def _read_header(stream: Stream) -> tuple[dict[str, Any], dict[str, Any]]:
         raise VectorFileError(f"{name} is not in the native format. Pass format='auto'.")
     header = read_safetensors_header(name, lambda size: stream.read_exactly(size, "its header"))
     metadata = header.pop("__metadata__", None)
+    if isinstance(metadata, dict) and metadata.get("format") == MODEL_FORMAT:
+        raise VectorFileError(
+            f"{name} holds a model, not word vectors. Open it with load_model or skmeta predict."
+        )
     if not isinstance(metadata, dict) or metadata.get("format") != "skmeta":
         raise VectorFileError(
             f"{name} is a safetensors file without a vocabulary, which skmeta did not write. "
@@ -422,3 +428,14 @@ def read_native(stream: Stream, options: ReadOptions) -> TableArrays:
     if metadata["version"] == "1":
         return _read_selected(stream, tensors, metadata, options)
     return select_rows(name, _read_whole(stream, tensors, metadata), options)
+
+
+def native_bytes(table: TableArrays) -> memoryview:
+    """Return a table's native file, for another file to carry."""
+    write_native(file := io.BytesIO(), table, [table.vectors[: table.n_words]])
+    return file.getbuffer()
+
+
+def read_native_bytes(name: str, data: bytes) -> TableArrays:
+    """Read what ``native_bytes`` gave, and check all of it."""
+    return read_native(Stream(io.BytesIO(data), name, len(data)), ReadOptions())

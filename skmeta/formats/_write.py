@@ -20,8 +20,8 @@ from skmeta.formats._errors import MAX_WIDTH, MAX_WORD_BYTES, counted, quote, wa
 from skmeta.formats._floats import cast, first_non_finite
 from skmeta.formats._native import write_native
 from skmeta.formats._options import TableArrays
-from skmeta.formats._text_writer import encode_text_rows
 from skmeta.formats._words import Packed
+from skmeta.formats.text import encode_text_rows
 
 WRITE_FORMATS = ("native", "word2vec-text", "word2vec-binary")
 _FORMAT_OF_SUFFIX = {

@@ -2,6 +2,7 @@
 
 from skmeta.models._classifier import TextClassifier
 from skmeta.models._regressor import TextRegressor
+from skmeta.models.files import load_model, read_description
 from skmeta.text import TextVectorizer
 
-__all__ = ["TextClassifier", "TextRegressor", "TextVectorizer"]
+__all__ = ["TextClassifier", "TextRegressor", "TextVectorizer", "load_model", "read_description"]

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from skmeta._utils.estimators import SharesDataMixin
+from skmeta._utils.files import PathLike
 from skmeta._utils.validation import check_option
 from skmeta.blocks import (
     CATEGORY,
@@ -29,6 +30,7 @@ from skmeta.blocks import (
 from skmeta.embedding import Embedding
 from skmeta.models._explanation import Explanation, explain_row
 from skmeta.models._pipeline import BlockPipeline
+from skmeta.models.files import save_model
 from skmeta.text import HoldsEmbedding, choose_table, rows_in_use, with_embedding
 
 # Each block of n-grams has at most so many features, and so many coefficients.
@@ -53,6 +55,24 @@ class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
     coef_ = of_head("coef_")
     intercept_ = of_head("intercept_")
     block_weights_ = of_head("block_weights_")
+
+    def save(self, path: PathLike) -> None:
+        """Write the fitted model to one file of JSON and arrays, for :func:`load_model`.
+
+        The file names a built-in table, and carries any other. A failure leaves an earlier file
+        whole. Read more in :ref:`model-files`.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write, such as "router.safetensors".
+
+        Raises
+        ------
+        ValueError
+            If the model holds code, such as an ``encoder``, or labels that are not plain values.
+        """
+        save_model(self, path)
 
     def _blocks_of(self, kind: str, embedding: Any, max_features: int) -> dict[str, Block]:
         """Return the unfitted blocks of a column, by name."""

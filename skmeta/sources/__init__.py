@@ -1,6 +1,7 @@
 """Where word vectors come from: files, models, other libraries, graphs and a catalogue."""
 
 from skmeta.sources._builtin import BuiltinEmbedding as BuiltinEmbedding
+from skmeta.sources._builtin import load_builtin as load_builtin
 from skmeta.sources._catalogue import CATALOGUE, CatalogueEntry
 from skmeta.sources._graph import embed_graph
 from skmeta.sources._load import Source, load_embedding
