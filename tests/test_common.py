@@ -19,7 +19,6 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
@@ -194,12 +193,6 @@ def from_frame_to_frame(name):
     return make_pipeline(*steps)
 
 
-def index_kept_by_scikit_learn(X):
-    """Return the index of ``X``; in older releases, a Series loses its own."""
-    zeros = FunctionTransformer(lambda X: np.zeros((len(X), 1)), feature_names_out=lambda *_: ["0"])
-    return zeros.set_output(transform="pandas").fit_transform(X).index
-
-
 def takes_frames(case):
     return not isinstance(case.estimator, skmeta.Retrofitter | skmeta.TranslationImputer)
 
@@ -217,7 +210,7 @@ def test_frames_keep_their_index_and_name_their_columns(name, library):
     for output in outputs:
         assert type(output).__module__.startswith(library)
         assert list(output.columns) == list(fitted.get_feature_names_out())
-        assert library == "polars" or output.index.equals(index_kept_by_scikit_learn(X))
+        assert library == "polars" or output.index.equals(X.index)
         assert_close(output.to_numpy(), plain)
 
 

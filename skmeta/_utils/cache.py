@@ -75,13 +75,6 @@ class SharedCache:
         with self._lock:
             self.n_bytes -= self._entries.pop(key, (None, 0))[1]
 
-    def discard(self, is_outdated: Callable[[Any], bool]) -> None:
-        """Drop the entries for whose keys the function is true."""
-        with self._lock:
-            # A finalizer may remove an entry at any moment.
-            for key in filter(is_outdated, list(self._entries)):
-                self.remove(key)
-
     def clear(self) -> None:
         """Drop every entry."""
         with self._lock:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ClassVar, Self, TypeVar, cast
 
+import sklearn
 from sklearn.base import BaseEstimator, clone
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -25,6 +26,30 @@ def all_or_nothing(fit: Method) -> Method:
             raise
 
     return cast(Method, guarded)
+
+
+def _with_index_of_series(transform: Method) -> Method:
+    @wraps(transform)
+    def indexed(self: Any, X: Any, *args: Any, **kwargs: Any) -> Any:
+        output = transform(self, X, *args, **kwargs)
+        if hasattr(output, "iloc") and hasattr(X, "iloc") and len(output) == len(X):
+            output.index = X.index
+        return output
+
+    return cast(Method, indexed)
+
+
+class KeepsIndexMixin:
+    """Give pandas output the index of a Series, which scikit-learn drops before release 1.7.2.
+
+    List this mixin before ``TransformerMixin``.
+    """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if sklearn.__version__.startswith(("1.6.", "1.7.")):
+            for name in {"transform", "fit_transform"} & set(vars(cls)):
+                setattr(cls, name, _with_index_of_series(vars(cls)[name]))
 
 
 def _clone_estimators_only(value: Any) -> Any:

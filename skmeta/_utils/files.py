@@ -7,6 +7,7 @@ import os
 import secrets
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from skmeta._utils.locks import try_to_lock
 PathLike = str | os.PathLike[str]
 
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+_CHECKSUM_BYTES = 4
 
 
 def expand_home(path: PathLike) -> Path:
@@ -201,3 +203,23 @@ def private_copy(path: Path, output: Path) -> Iterator[Path]:
             shutil.copyfileobj(original, file, 2**20)
         file.flush()
         yield copy
+
+
+def _checksum(data: bytes, name: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def with_checksum(data: bytes, name: bytes) -> bytes:
+    """Return the data, followed by a checksum of it and of the name that it is stored under.
+
+    It shows damage, as a power cut or a bad disk leaves it in a cache. It does not show forgery.
+    """
+    return data + _checksum(data, name)
+
+
+def if_intact(stored: object, name: bytes) -> bytes | None:
+    """Return the data that ``with_checksum`` was given, or None if it is damaged."""
+    if not isinstance(stored, bytes):
+        return None
+    data = stored[:-_CHECKSUM_BYTES]
+    return data if stored[-_CHECKSUM_BYTES:] == _checksum(data, name) else None

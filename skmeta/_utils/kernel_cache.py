@@ -17,7 +17,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from skmeta._utils.checksums import if_intact, with_checksum
+from skmeta._utils.files import if_intact, with_checksum
 from skmeta._utils.locks import cached_property
 
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.estimators import all_or_nothing
+from skmeta._utils.files import expand_home
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import count_threads, row_blocks
 from skmeta._utils.validation import check_integer, check_number
@@ -23,7 +25,7 @@ from skmeta.meta import principal_axes, resolve_vectors
 from skmeta.models import TextVectorizer
 from skmeta.neighbors import unit_rows
 from skmeta.sources import load_embedding, table_of_pieces
-from skmeta.text import SentenceEncoder, TextTransformer, check_texts
+from skmeta.text import BertEncoder, SentenceEncoder, TextTransformer, check_texts
 
 _MIN_TEXTS, _FEW_TEXTS = 20, 1000
 _MAX_HELD_OUT = 5000
@@ -55,7 +57,8 @@ class Distiller(TextTransformer):
     max_new_words : int, default=10000
         The most words that get a row so; the frequent ones win.
     vocabulary : iterable of str, default=None
-        Further words that get a row, however rare.
+        Further words that get a row, however rare. A warning names those that the tokenizer
+        cuts in any case, such as phrases.
     device : str, default=None
         The torch device of a teacher that is given by name. By default an accelerator if there
         is one; on a CPU, bfloat16 or int8 is used where that is faster.
@@ -148,6 +151,7 @@ class Distiller(TextTransformer):
         wanted = [] if self.vocabulary is None else as_word_list(self.vocabulary)
         vectors = self._start_vectors()
         pieces, table = make_start(vectors, texts, wanted, self.min_count, self.max_new_words)
+        _warn_of_split_words(pieces, wanted)
         counts = count_pieces(pieces, texts, len(table))
         if np.mean(np.diff(counts.indptr) == 0) > 0.5:
             raise ValueError(
@@ -212,7 +216,13 @@ class Distiller(TextTransformer):
                 "start=None takes the token table of a teacher that is given by name. With this "
                 "teacher, pass a start, such as 'builtin:en' or 'hf:ORG/MODEL'."
             )
-        return load_embedding("hf:" + os.fspath(name).removeprefix("hf:"))
+        name = os.fspath(name).removeprefix("hf:")
+        is_short = "/" not in name.partition("@")[0] and not expand_home(name).is_dir()
+        if is_short and not isinstance(self.teacher, BertEncoder):
+            # sentence-transformers means its own model, unless it is one like bert-base-uncased.
+            with suppress(OSError):
+                return load_embedding(f"hf:sentence-transformers/{name}")
+        return load_embedding(f"hf:{name}")
 
     def _distinct_texts(self, X: Any) -> list[str]:
         given = check_texts(X, handle_missing=self.handle_missing, join_tokens=True)
@@ -285,6 +295,16 @@ class _LeftOut:
 
     def __repr__(self) -> str:
         return f"<{self.kind}, not saved>"
+
+
+def _warn_of_split_words(pieces: Pieces, wanted: list[str]) -> None:
+    n_pieces = np.diff(pieces.of_words(wanted)[1])
+    if split := [word for word, count in zip(wanted, n_pieces, strict=True) if count != 1]:
+        warnings.warn(
+            f"These entries of vocabulary get no row of their own: {split}. The start's tokenizer "
+            "cuts them at spaces or punctuation, or drops them. Their parts get rows instead.",
+            stacklevel=4,
+        )
 
 
 def _encode(teacher: Any, texts: list[str]) -> np.ndarray:

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta.embedding import Embedding, Pieces, WordVectors, add_tokens, listed_forms, storage_of
+from skmeta.embedding import (
+    Embedding,
+    Pieces,
+    WordVectors,
+    add_tokens,
+    listed_forms,
+    splitting_words,
+    storage_of,
+)
 from skmeta.formats import PieceRows
 from skmeta.meta import MetaTable, finish_table
 from skmeta.neighbors import row_lengths, unit_rows
@@ -86,6 +94,7 @@ def make_start(
 ) -> tuple[Pieces, np.ndarray]:
     """Return the tokenizer, with the texts' frequent words added, and the vector of each row."""
     pieces, table = _own_pieces(vectors, texts)
+    pieces = splitting_words(pieces)
     words = _new_words(pieces, texts, wanted, min_count, limit)
     if not words:
         return pieces, table

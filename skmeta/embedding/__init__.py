@@ -7,7 +7,12 @@ from skmeta.embedding._spellings import CASES, NOT_ASCII, Spellings, fold, norma
 from skmeta.embedding._storage import quantize_table, storage_of, table_from_arrays, wrap_table
 from skmeta.embedding._subwords import Subwords, copy_matrix
 from skmeta.embedding._table import Embedding
-from skmeta.embedding._tokenizer_edits import add_tokens, listed_forms, prune_tokens
+from skmeta.embedding._tokenizer_edits import (
+    add_tokens,
+    listed_forms,
+    prune_tokens,
+    splitting_words,
+)
 from skmeta.embedding._vocabulary import Vocabulary, as_word_list
 
 __all__ = [
@@ -31,6 +36,7 @@ __all__ = [
     "quantize_table",
     "read_embedding",
     "select_words",
+    "splitting_words",
     "storage_of",
     "table_from_arrays",
     "wrap_table",

@@ -1,6 +1,8 @@
 """Hand a table to other libraries."""
 
 import json
+import os
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -36,18 +38,25 @@ def write_static_model(folder: PathLike, table: TableArrays) -> None:
         "max_length": None,
     }
     contents = {
-        "model.safetensors": save({"embeddings": vectors}),
+        # The first name is model2vec's, and the second the only one in sentence-transformers 3.2.
+        "model.safetensors": save({"embeddings": vectors, "embedding.weight": vectors}),
         "tokenizer.json": table.pieces.tokenizer.encode(),
         "modules.json": json.dumps(_MODULES, indent=2).encode(),
         "config.json": json.dumps(config, indent=2).encode(),
     }
     path = expand_home(folder)
     path.mkdir(parents=True, exist_ok=True)
-    # Weights go first and come back last, so that a broken save never pairs them with new tokens.
-    (path / "model.safetensors").unlink(missing_ok=True)
-    for name, content in reversed(contents.items()):
-        with atomic_write(path / name) as file:
+    # Nothing is replaced before all is on the disk. Then the weights go first and come back last,
+    # so that they are never paired with the wrong tokens.
+    with ExitStack() as renames:
+        for name, content in contents.items():
+            file = renames.enter_context(atomic_write(path / name))
             file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        (path / "model.safetensors").unlink(missing_ok=True)
+    # The settings of an earlier model, such as a prompt, would be applied to this one.
+    (path / "config_sentence_transformers.json").unlink(missing_ok=True)
 
 
 def to_keyed_vectors(words: list[str], vectors: np.ndarray) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
-from skmeta._utils.locks import cached_property
+from skmeta._utils.locks import cached_property, postponing_forks
 from skmeta._utils.threads import row_blocks
 from skmeta.formats import PieceRows, VectorFileError
 
@@ -24,6 +24,7 @@ _TWO_WORDS = re.compile('[ \u2581](?<=[^" \u2581].)[^"]')
 _PROBE = " The  quick, brown\tfox's 12 34 (wörds) \n 我们 a . b "
 
 
+@postponing_forks()
 def load_tokenizer(definition: str) -> Any:
     """Return the tokenizer that some JSON defines, set to neither cut nor pad a text."""
     from tokenizers import Tokenizer
@@ -69,7 +70,14 @@ class Pieces:
     @cached_property
     def word_start(self) -> str:
         """What stands before a word in the middle of a text, if it belongs to the word."""
-        return " " if '"ByteLevel"' in self.stored.tokenizer else ""
+        alone, twice = ("".join(self.split(text)) for text in ("a", "a a"))
+        return "" if twice == 2 * alone else " "
+
+    def split(self, text: str) -> list[str]:
+        """Return the parts that the tokenizer's model gets of a text: in most, its words."""
+        normalizer, splitter = self.tokenizer.normalizer, self.tokenizer.pre_tokenizer
+        form = normalizer.normalize_str(encodable(text)) if normalizer else encodable(text)
+        return [part for part, _ in splitter.pre_tokenize_str(form)] if splitter else [form]
 
     def encode(self, text: str) -> Any:
         """Return the tokenizer's own result, with tokens and offsets."""
@@ -192,10 +200,13 @@ class Pieces:
         n_words = n_whole = 0
         for text in texts:
             encoding = self.encode(text)
-            words: dict[int, list[int]] = {}
+            ids, offsets, n_spaces = encoding.ids, encoding.offsets, 0
+            words: dict[tuple[int, int], list[int]] = {}
             for token, word in enumerate(encoding.word_ids):
-                words.setdefault(word, []).append(token)
-            ids, offsets = encoding.ids, encoding.offsets
+                start = offsets[token][0]
+                # To the tokenizers of Llama and Gemma, a whole text is one word.
+                n_spaces += text[start : start + 1].isspace() or text[start - 1 : start].isspace()
+                words.setdefault((word, n_spaces), []).append(token)
             for tokens in words.values():
                 # Some tokenizers leave punctuation on a word, and then cut it off as a piece.
                 parts = [(text[slice(*offsets[token])].strip(), ids[token]) for token in tokens]

@@ -288,7 +288,7 @@ class Embedding(WordVectors):
     def save_pretrained(self, folder: PathLike) -> None:
         """Write a distilled table as a folder that model2vec and sentence-transformers load.
 
-        Both then give the vectors that :class:`TextVectorizer` gives.
+        Both then give the vectors that :class:`TextVectorizer` gives with ``clean=False``.
 
         Parameters
         ----------

@@ -5,18 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from skmeta.embedding._pieces import Pieces, encodable
+from skmeta.embedding._pieces import Pieces
 from skmeta.formats import PieceRows
 
 
 def listed_forms(pieces: Pieces, chunks: list[str]) -> list[list[str]]:
     """Return the words of each chunk, in the form in which the vocabulary would list them."""
-    normalizer, splitter = pieces.tokenizer.normalizer, pieces.tokenizer.pre_tokenizer
-    texts = (pieces.word_start + encodable(chunk) for chunk in chunks)
-    forms = map(normalizer.normalize_str, texts) if normalizer else texts
-    if not splitter:
-        return [[form] for form in forms]
-    return [[word for word, _ in splitter.pre_tokenize_str(form)] for form in forms]
+    return [pieces.split(pieces.word_start + chunk) for chunk in chunks]
+
+
+def splitting_words(pieces: Pieces) -> Pieces:
+    """Return a tokenizer whose model gets one word at a time, as it must to find added words."""
+    if len(parts := pieces.split("a a")) > 1:
+        return pieces
+    definition, space = _definition(pieces), parts[0][-2]
+    pattern = {"Regex": rf"(?<=[^{space}])[{space}\n]|(?<=\p{{L}})[.,:;!?]"}
+    split = {"type": "Split", "pattern": pattern, "behavior": "MergedWithNext", "invert": False}
+    steps = [step for step in (definition["pre_tokenizer"], split) if step]
+    definition["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": steps}
+    return Pieces(_stored(definition, pieces.row_of_id))
 
 
 def add_tokens(pieces: Pieces, words: list[str], rows: np.ndarray) -> PieceRows:

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_memory
 
 from skmeta._utils.cache import shared_cache
-from skmeta._utils.estimators import SharesDataMixin
+from skmeta._utils.estimators import KeepsIndexMixin, SharesDataMixin
 from skmeta._utils.files import PathLike
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import count_threads
@@ -58,7 +58,11 @@ def _active_steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
 
 
 class MetaEmbedding(
-    SharesDataMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+    SharesDataMixin,
+    KeepsIndexMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    BaseEstimator,
 ):
     """Merge several word embeddings into one that covers all of their words.
 

@@ -17,8 +17,7 @@ from sklearn.frozen import FrozenEstimator
 
 import skmeta
 from skmeta._utils.cache import shared_cache
-from skmeta._utils.checksums import if_intact, with_checksum
-from skmeta._utils.files import expand_home, file_version
+from skmeta._utils.files import expand_home, file_version, if_intact, with_checksum
 from skmeta.meta._base import MetaStep, merged_view
 from skmeta.meta.views import MultiView
 

@@ -28,4 +28,4 @@ def resolve_vectors(embedding: Any) -> WordVectors:
         return merged_vectors(embedding.estimator)
     if isinstance(embedding, MetaEmbedding):
         return merged_vectors(clone(embedding).fit())
-    return embedding if isinstance(embedding, WordVectors) else resolve_source(embedding)
+    return embedding if isinstance(embedding, MetaTable) else resolve_source(embedding)

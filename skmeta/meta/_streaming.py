@@ -11,8 +11,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from skmeta._utils.checksums import if_intact, with_checksum
-from skmeta._utils.files import PathLike, atomic_write, check_writable
+from skmeta._utils.files import PathLike, atomic_write, check_writable, if_intact, with_checksum
 from skmeta._utils.locks import try_to_lock
 from skmeta._utils.optional import import_extra
 from skmeta._utils.progress import progress_bar

@@ -28,7 +28,8 @@ _TABLE_NAMES = [
         r"(.+\.)?(word_embeddings?|wte|tok_embeddings|token_embedding|embed_in)\.weight",
         r"(.+\.)?encoder\.embed_tokens\.weight",
         r"(.+\.)?embed_tokens\.weight",
-        rf"{MODEL2VEC_TABLE}|(.+\.)?(embeddings?|emb_layer)\.weight",
+        MODEL2VEC_TABLE,
+        r"(.+\.)?(embeddings?|emb_layer)\.weight",
     )
 ]
 _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
@@ -181,7 +182,7 @@ def _runnable_tokenizer(path: Path) -> Any:
         return None
 
 
-def read_token_table(table: TokenTable, dtype: DTypeLike) -> Embedding:
+def read_token_table(table: TokenTable, width: int | None, dtype: DTypeLike) -> Embedding:
     """Return a model's token table, which lists the tokens that stand for whole words."""
     tokenizer = _runnable_tokenizer(table.vocabulary)
     tensors = _Tensors(table.weights)
@@ -189,8 +190,9 @@ def read_token_table(table: TokenTable, dtype: DTypeLike) -> Embedding:
     family = _FAMILY_OF_TABLE.get(name, "transformers")
 
     def vectors_of(ids: np.ndarray) -> np.ndarray:
-        is_shared = family == "model2vec"
-        return _model2vec_rows(tensors, ids) if is_shared else tensors.take(name, ids, _DTYPES)
+        if family == "model2vec":
+            return _model2vec_rows(tensors, ids)[..., :width]
+        return tensors.take(name, ids, _DTYPES)[..., :width]
 
     try:
         if tokenizer is not None:

@@ -4,9 +4,11 @@ import os
 import warnings
 from collections.abc import Hashable
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
 from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator
 
@@ -41,7 +43,7 @@ def _read(found: Any, options: ReadOptions, frequency_ordered: bool | None) -> E
     else:
         _refuse_file_options(options)
         if isinstance(found, Source):
-            table = resolve_source(found)
+            table = found.load()
         elif isinstance(found, ModelFiles):
             table = found.read(options.dtype_or("float32"))
         elif isinstance(found, Embedding):
@@ -286,6 +288,20 @@ def _size_of(embedding: Embedding) -> int:
 
 def resolve_source(source: Any) -> Embedding:
     """Return the table of anything that an estimator takes as a source, through the cache."""
-    if isinstance(source, Embedding):
-        return source
-    return (source if isinstance(source, Source) else Source(source)).load()
+    if not isinstance(source, Embedding):
+        source = (source if isinstance(source, Source) else Source(source)).load()
+    if source.dtype == np.float64:
+        key = "largest value", storage_of(source).digest
+        largest = shared_cache.get_or_compute(key, partial(_largest_value, source), lambda _: 0)
+        if largest > float(np.finfo(np.float32).max):
+            raise ValueError(
+                f"{source!r} holds a value of size {largest:.3g}, which is too large for the "
+                "float32 that estimators compute in. Scale the vectors down."
+            )
+    return source
+
+
+def _largest_value(table: Embedding) -> float:
+    parts = storage_of(table)
+    arrays = [parts.rows, *([parts.subwords.table] if parts.subwords else [])]
+    return float(max(max(array.max(initial=0), -array.min(initial=0)) for array in arrays))

@@ -15,6 +15,7 @@ from skmeta.embedding import Embedding
 from skmeta.sources import _catalogue, _hub, _spacy
 from skmeta.sources._builtin import load_builtin
 from skmeta.sources._repository import Folder, Repository, open_repository
+from skmeta.sources._static_modules import read_static_settings
 
 
 class VectorFile(NamedTuple):
@@ -45,7 +46,8 @@ def _in_repository(repository: Repository, member: str | None) -> VectorFile | M
         if vocab := _spacy.find_vocab_files(repository):
             return ModelFiles(tuple(vocab.values()), partial(_spacy.read_vocab_files, vocab))
         if table := _hub.find_token_table(repository):
-            return ModelFiles(table, partial(_hub.read_token_table, table))
+            width, settings = read_static_settings(repository)
+            return ModelFiles((*table, *settings), partial(_hub.read_token_table, table, width))
     return VectorFile(*_hub.find_vector_file(repository, member))
 
 

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from skmeta.embedding import Embedding, Vocabulary, copy_matrix, load_tokenizer, wrap_table
 from skmeta.formats import PieceRows, first_non_finite
+from skmeta.sources._static_modules import warn_of_other_steps
 from skmeta.sources._tokenizers import read_whole_words
 
 
@@ -84,13 +85,13 @@ def from_static_model(model: Any, dtype: DTypeLike) -> Embedding | None:
     if not hasattr(type(model), "max_seq_length"):
         return None
     first, *later = model.children()
-    if not {type(module).__name__ for module in later} <= {"Pooling", "Normalize"}:
-        return None
+    modules = [type(module).__name__ for module in later]
     if type(first).__name__ == "StaticEmbedding":
+        warn_of_other_steps("the model", modules, model.prompts.get(model.default_prompt_name))
         tokenizer = load_tokenizer(first.tokenizer.to_str())
-        vectors = _weights(first.embedding)
+        vectors = _weights(first.embedding)[:, : model.truncate_dim]
         return table_of_pieces(tokenizer, vectors.__getitem__, "sentence-transformers", dtype)
-    if type(first).__name__ == "WordEmbeddings":
+    if type(first).__name__ == "WordEmbeddings" and set(modules) <= {"Pooling", "Normalize"}:
         row_of = {word: row for row, word in enumerate(first.tokenizer.get_vocab())}
         row_of.pop("PADDING_TOKEN", None)
         vectors = _weights(first.emb_layer)[list(row_of.values())]

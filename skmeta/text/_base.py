@@ -8,14 +8,18 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from skmeta._utils.estimators import SharesDataMixin
+from skmeta._utils.estimators import KeepsIndexMixin, SharesDataMixin
 from skmeta.embedding import Embedding
 
 Holder = TypeVar("Holder", bound="HoldsEmbedding")
 
 
 class TextTransformer(
-    SharesDataMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+    SharesDataMixin,
+    KeepsIndexMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    BaseEstimator,
 ):
     """A transformer from texts to a float32 array, with feature names and ``set_output``.
 

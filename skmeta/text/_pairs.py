@@ -1,22 +1,24 @@
 """Features that compare the two texts of a pair."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags, check_array
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skmeta._utils.estimators import SharesDataMixin, all_or_nothing
+from skmeta._utils.estimators import KeepsIndexMixin, SharesDataMixin, all_or_nothing
 from skmeta._utils.validation import check_option
 from skmeta.text._input import check_column_order, check_pairs, column_names
 
 FEATURES = ("u", "v", "product", "abs_diff", "cosine")
 
 
-class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
+class PairFeaturizer(SharesDataMixin, KeepsIndexMixin, TransformerMixin, BaseEstimator):
     """Encode the two texts of each pair as ``u`` and ``v``, and compare those vectors.
 
     The default features are ``[u * v, |u - v|]`` (Tai, Socher and Manning, 2015). One encoder is
@@ -66,7 +68,7 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         self.features = features
         self.handle_missing = handle_missing
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit the encoder on the texts of both columns.
 
         Parameters
@@ -75,16 +77,19 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
             The pairs of texts; with no encoder, numbers of shape (n_pairs, 2 * width).
         y : None
             Ignored.
+        **params : dict
+            Metadata for the encoder's ``fit``, such as ``sample_weight``. A pair's value holds
+            for both of its texts.
 
         Returns
         -------
         self : object
             The fitted transformer.
         """
-        self._fit(X, encode_all=False)
+        self._fit(X, params, encode_all=False)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
         """Fit on pairs and return their features, encoding each text once.
 
         Parameters
@@ -93,13 +98,16 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
             The pairs of texts; with no encoder, numbers of shape (n_pairs, 2 * width).
         y : None
             Ignored.
+        **params : dict
+            Metadata for the encoder's ``fit``, such as ``sample_weight``. A pair's value holds
+            for both of its texts.
 
         Returns
         -------
         features : ndarray or sparse matrix of shape (n_pairs, n_features_out), dtype float32
             Sparse if the encoder's output is.
         """
-        return self._compare(*self._fit(X, encode_all=True))
+        return self._compare(*self._fit(X, params, encode_all=True))
 
     def transform(self, X: Any) -> Any:
         """Return the features of each pair.
@@ -141,6 +149,20 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         ]
         return np.array(names, dtype=object)
 
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Tell scikit-learn which metadata the encoder requests.
+
+        Returns
+        -------
+        routing : MetadataRouter
+            The requests of the encoder's ``fit``.
+        """
+        mapping = MethodMapping()
+        for caller in ("fit", "fit_transform"):
+            mapping.add(caller=caller, callee="fit")
+        router = MetadataRouter(owner=type(self).__name__)
+        return router.add(encoder=self.encoder, method_mapping=mapping)
+
     def _feature_list(self) -> list[str]:
         names: Any = self.features if isinstance(self.features, list | tuple) else [self.features]
         for name in names or [self.features]:
@@ -150,17 +172,23 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         return list(names)
 
     @all_or_nothing
-    def _fit(self, X: Any, encode_all: bool) -> tuple[Any, Any]:
+    def _fit(self, X: Any, params: dict[str, Any], encode_all: bool) -> tuple[Any, Any]:
         self._feature_list()
         check_option("handle_missing", self.handle_missing, (None, "error", "empty"))
+        if params and get_config()["enable_metadata_routing"]:
+            params = process_routing(self, "fit", **params)["encoder"]["fit"]
         if self.encoder is None:
+            if params:
+                raise TypeError(f"PairFeaturizer has no encoder to pass {sorted(params)} to.")
             encoder, (u, v) = None, self._split_columns(X, reset=True)
         elif hasattr(self.encoder, "fit") and hasattr(self.encoder, "transform"):
             encoder, texts = clone(self.encoder), self._read(X)
+            params = {name: _for_both(value, len(texts) // 2) for name, value in params.items()}
             if encode_all and hasattr(encoder, "fit_transform"):
-                u, v = _split_rows(encoder.fit_transform(texts))
+                u, v = _split_rows(encoder.fit_transform(texts, **params))
             else:
-                u, v = _split_rows(encoder.fit(texts).transform(texts if encode_all else texts[:2]))
+                encoder.fit(texts, **params)
+                u, v = _split_rows(encoder.transform(texts if encode_all else texts[:2]))
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_, self._columns = 2, column_names(X)
         else:
@@ -220,6 +248,12 @@ class PairFeaturizer(SharesDataMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.sparse = self.encoder is None
         tags.transformer_tags.preserves_dtype = ["float32"] if self.encoder is None else []
         return tags
+
+
+def _for_both(value: Any, n_pairs: int) -> Any:
+    """Repeat metadata that has a value for each pair, as the encoder gets twice as many texts."""
+    is_per_pair = not isinstance(value, str | Mapping) and np.shape(value)[:1] == (n_pairs,)
+    return np.concatenate([value, value]) if is_per_pair else value
 
 
 def _split_rows(vectors: Any) -> tuple[Any, Any]:

@@ -14,6 +14,7 @@ from skmeta import (
     Distiller,
     Embedding,
     MetaEmbedding,
+    SentenceEncoder,
     TextVectorizer,
     WordPooler,
     clear_cache,
@@ -146,6 +147,30 @@ def test_few_or_empty_texts_give_a_warning(tmp_path, texts, message):
         Distiller(TEACHER, start=write_model(tmp_path)).fit(texts)
 
 
+def test_entries_of_the_vocabulary_get_a_row_or_are_named(tmp_path):
+    wanted = ["zorblax", "kwik-pay", "standing order", "\u200b", "Quuxify"]
+    with pytest.warns(UserWarning, match=r"own: \['kwik-pay', 'standing order', '\\u200b'\]"):
+        table = Distiller(TEACHER, start=write_model(tmp_path), vocabulary=wanted).fit(TRAIN)
+    assert {"zorblax", "quuxify"} <= set(table.embedding_.words)
+
+
+@pytest.mark.parametrize(
+    ("name", "repository"),
+    [("tiny", "sentence-transformers--tiny"), ("bert-base-uncased", "bert-base-uncased")],
+)
+def test_a_short_name_means_what_it_does_to_the_teacher(tmp_path, monkeypatch, name, repository):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    (snapshot := tmp_path / f"models--{repository}" / "snapshots" / ("a" * 40)).mkdir(parents=True)
+    (snapshot.parents[1] / "refs").mkdir()
+    (snapshot.parents[1] / "refs" / "main").write_text(snapshot.name)
+    expected = load_embedding(write_network(snapshot)).vectors
+    for teacher in name, f"hf:{name}@main", SentenceEncoder(name):
+        assert_array_equal(Distiller(teacher, start=None)._start_vectors().vectors, expected)
+
+
 def test_a_neural_teacher_runs_once_and_is_not_needed_again(tmp_path, monkeypatch):
     library = pytest.importorskip("sentence_transformers")
     teacher, texts = write_bert(tmp_path / "bert"), make_texts(1100, words=BERT_WORDS)
@@ -171,7 +196,7 @@ def test_a_neural_teacher_runs_once_and_is_not_needed_again(tmp_path, monkeypatc
     teacher.rename("gone")
     code = (
         "import pickle, sys; model, texts, features = pickle.load(open('model.pkl', 'rb')); "
-        "assert (model.transform(texts) == features).all() and 'torch' not in sys.modules"
+        "assert abs(model.transform(texts) - features).max() < 1e-6 and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

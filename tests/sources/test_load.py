@@ -13,7 +13,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import estimator_html_repr
 
-from skmeta import Source, WordPooler, clear_cache, load_embedding
+from skmeta import (
+    Embedding,
+    MetaEmbedding,
+    Source,
+    TextVectorizer,
+    WordPooler,
+    clear_cache,
+    load_embedding,
+)
 from skmeta.embedding._io import read_embedding
 from skmeta.sources import _load
 from skmeta.sources._load import resolve_source
@@ -173,3 +181,12 @@ def test_importing_needs_no_heavy_library():
         "print(*{'torch', 'transformers', 'gensim', 'spacy', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("value", [1e60, -1e39])
+def test_estimators_refuse_a_table_that_float32_cannot_hold(value):
+    table = Embedding(["a", "b"], [[value, 1], [1, 2]], dtype="float64")
+    assert load_embedding(Source(table))["a"][0] == value
+    for model in WordPooler(table), TextVectorizer(Source(table)), MetaEmbedding([table, table]):
+        with pytest.raises(ValueError, match=r"too large for the float32.*Scale"):
+            model.fit(["a b"])

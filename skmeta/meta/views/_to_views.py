@@ -8,20 +8,13 @@ from scipy import sparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmeta._utils.estimators import all_or_nothing
 from skmeta._utils.validation import check_integer
 from skmeta.meta.views._multiview import MultiView
 from skmeta.meta.views._names import by_name
-
-
-class _NoColumns(TransformerMixin):
-    def transform(self, X: Any) -> Any:
-        return np.empty((len(X), 0))
-
-    def get_feature_names_out(self) -> list[str]:
-        return []
 
 
 class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -39,8 +32,7 @@ class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def _with_index(self, views: MultiView, X: Any) -> MultiView:
         if not hasattr(X, "iloc") or len(X) != len(views):
             return views
-        # A union must line up with other transformers, and old scikit-learn drops a Series' index.
-        index = _NoColumns().set_output(transform="pandas").transform(X).index
+        index = X.index
         wants_frame = (self._container or get_config()["transform_output"]) == "pandas"
         needs_index = wants_frame and not np.array_equal(index, np.arange(len(index)))
         return views._replace(_index=index, _needs_index=needs_index)
@@ -244,6 +236,31 @@ class ViewUnion(_ViewMaker):
             return list(items)
         return []
 
+    def _active_pairs(self) -> list[tuple[str, Any]]:
+        pairs = self._pairs()
+        return [pair for pair in pairs if not (isinstance(pair[1], str) and pair[1] == "drop")]
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Tell scikit-learn which transformer requests which metadata.
+
+        Returns
+        -------
+        routing : MetadataRouter
+            The requests of the transformers, by their names.
+        """
+        mapping = MethodMapping().add(caller="transform", callee="transform")
+        for caller in ("fit", "fit_transform"):
+            mapping.add(caller=caller, callee="fit_transform")
+        router = MetadataRouter(owner=type(self).__name__)
+        return router.add(method_mapping=mapping, **dict(self._active_pairs()))
+
+    def _route(self, method: str, names: list[str], params: dict[str, Any]) -> dict[str, Any]:
+        """Return each transformer's metadata."""
+        if not params or not get_config()["enable_metadata_routing"]:
+            return dict.fromkeys(names, params)
+        routed = process_routing(self, method, **params)
+        return {name: routed[name][method] for name in names}
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Get the parameters of this estimator.
 
@@ -284,7 +301,7 @@ class ViewUnion(_ViewMaker):
             self.transformers = [(name, params.pop(name, old)) for name, old in self._pairs()]
         return super().set_params(**params)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Fit every transformer.
 
         Parameters
@@ -293,17 +310,20 @@ class ViewUnion(_ViewMaker):
             Whatever the transformers take.
         y : array-like, default=None
             Targets, for transformers that use them.
+        **params : dict
+            Metadata, such as ``sample_weight``. With metadata routing, each transformer gets what
+            it requests; without, each gets all.
 
         Returns
         -------
         self : object
             This estimator.
         """
-        self.fit_transform(X, y)
+        self.fit_transform(X, y, **params)
         return self
 
     @all_or_nothing
-    def fit_transform(self, X: Any, y: Any = None) -> MultiView:
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> MultiView:
         """Fit every transformer, and return their outputs.
 
         Parameters
@@ -312,17 +332,16 @@ class ViewUnion(_ViewMaker):
             Whatever the transformers take.
         y : array-like, default=None
             Targets, for transformers that use them.
+        **params : dict
+            Metadata, such as ``sample_weight``. With metadata routing, each transformer gets what
+            it requests; without, each gets all.
 
         Returns
         -------
         views : MultiView
             One view for each transformer.
         """
-        pairs = [
-            (name, step)
-            for name, step in self._pairs()
-            if not (isinstance(step, str) and step == "drop")
-        ]
+        pairs = self._active_pairs()
         names = [name for name, _ in pairs]
         if not names or len(set(names)) < len(names) or any("__" in name for name in names):
             raise ValueError(
@@ -330,17 +349,22 @@ class ViewUnion(_ViewMaker):
                 f"that do not contain '__'; got {self.transformers!r}."
             )
         X, fitted = _reusable(X), {name: clone(step) for name, step in pairs}
-        views = self._to_views({name: step.fit_transform(X, y) for name, step in fitted.items()})
+        routed = self._route("fit_transform", names, params)
+        views = self._to_views(
+            {name: step.fit_transform(X, y, **routed[name]) for name, step in fitted.items()}
+        )
         self.transformers_, self.widths_out_ = fitted, dict(zip(names, views.widths, strict=True))
         return self._with_index(views, X)
 
-    def transform(self, X: Any) -> MultiView:
+    def transform(self, X: Any, **params: Any) -> MultiView:
         """Return each transformer's output.
 
         Parameters
         ----------
         X : array-like
             Whatever the transformers take.
+        **params : dict
+            Metadata for the transformers that request it, if metadata routing is enabled.
 
         Returns
         -------
@@ -348,8 +372,15 @@ class ViewUnion(_ViewMaker):
             One view for each transformer.
         """
         check_is_fitted(self, "transformers_")
-        X = _reusable(X)
-        outputs = {name: step.transform(X) for name, step in self.transformers_.items()}
+        if params and not get_config()["enable_metadata_routing"]:
+            raise ValueError(
+                f"ViewUnion.transform takes {sorted(params)} only with metadata routing. Call "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        X, routed = _reusable(X), self._route("transform", list(self.transformers_), params)
+        outputs = {
+            name: step.transform(X, **routed[name]) for name, step in self.transformers_.items()
+        }
         return self._with_index(self._to_views(outputs), X)
 
     @staticmethod

@@ -11,6 +11,7 @@ from skmeta._utils.files import PathLike
 from skmeta._utils.validation import check_integer, check_option
 from skmeta.text._input import check_column_order, check_pairs, column_names, holds_pairs
 from skmeta.text.neural._neural import Item, Network
+from skmeta.text.neural._precision import float32_option
 from skmeta.text.neural._pretrained import PretrainedEncoder, describe_tokenizer
 
 Settings = tuple[str, int | None]
@@ -38,7 +39,7 @@ class _Transformer(Network):
             raise ValueError(
                 f"{name} has no padding token, so it is no encoder. Use one like BERT."
             )
-        model = AutoModel.from_pretrained(name, **options)
+        model = AutoModel.from_pretrained(name, **options, **float32_option())
         if model.config.is_encoder_decoder:
             model = model.get_encoder()
         self.n_positions = _count_positions(model, self.tokenizer)

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skmeta._utils.cache import byte_limit, shared_cache
-from skmeta._utils.checksums import if_intact, with_checksum
-from skmeta._utils.files import expand_home
+from skmeta._utils.files import expand_home, if_intact, with_checksum
 
 _BYTES_PER_ENTRY = 200  # the key, the tuple and the dict's slot
 _KEYS_PER_QUERY = 500

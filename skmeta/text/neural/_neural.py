@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.estimators import all_or_nothing
-from skmeta._utils.locks import ForkSafeLock
+from skmeta._utils.locks import ForkSafeLock, postponing_forks
 from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer
@@ -107,6 +107,7 @@ def choose_device(device: Any) -> Any:
 
 def shared_network(key: Hashable, load: Callable[[], Network]) -> Network:
     """Return the network that ``key`` identifies, which only the first call loads."""
+    load = postponing_forks()(load)  # these libraries import much as they load a model
     return shared_cache.get_or_compute(("network", key), load, lambda network: network.n_bytes)
 
 
@@ -212,7 +213,11 @@ class NeuralEncoder(TextTransformer):
             self._check_libraries()
             network = self._load_network(self._serving_device())
             probe = self._run_probe(network)
-            allowed = _PROBE_TOLERANCE[network.precision] * np.linalg.norm(self._probe)
+            tolerance = _PROBE_TOLERANCE[network.precision]
+            # Release 0.2 ran a 16-bit checkpoint in that type, which left the last bits at 0.
+            if not (np.asarray(self._probe, np.float32).view(np.uint32) & 0x1FFF).any():
+                tolerance = max(tolerance, _PROBE_TOLERANCE["bfloat16"])
+            allowed = tolerance * np.linalg.norm(self._probe)
             if probe.shape != self._probe.shape or np.linalg.norm(probe - self._probe) > allowed:
                 raise ValueError(
                     f"The model of {self!r} no longer gives the vectors that it gave in fit. Put "

@@ -32,6 +32,15 @@ def choose_precision(precision: str, device: Any) -> str:
     return "float32"
 
 
+def float32_option() -> dict[str, Any]:
+    """Return the option by which transformers loads float32, whatever type a model's files name."""
+    import torch
+    import transformers
+
+    release = tuple(map(int, transformers.__version__.split(".")[:2]))
+    return {"dtype" if release >= (4, 56) else "torch_dtype": torch.float32}
+
+
 def lower_precision(module: Any, precision: str) -> None:
     """Make a torch module compute in bfloat16, or its linear layers in int8."""
     import torch
@@ -39,6 +48,11 @@ def lower_precision(module: Any, precision: str) -> None:
     if precision == "bfloat16":
         module.to(torch.bfloat16)
         return
+    engines = torch.backends.quantized
+    if engines.engine == "none":  # as on macOS
+        if "qnnpack" not in engines.supported_engines:
+            raise ValueError("This build of torch cannot run int8. Pass precision='float32'.")
+        engines.engine = "qnnpack"
     with warnings.catch_warnings():
         # Its successor, torchao, is another package, and is fast only after a compilation.
         warnings.filterwarnings("ignore", ".*deprecated")

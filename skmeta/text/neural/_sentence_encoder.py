@@ -7,6 +7,7 @@ import numpy as np
 
 from skmeta._utils.files import PathLike
 from skmeta.text.neural._neural import Item, Network
+from skmeta.text.neural._precision import float32_option
 from skmeta.text.neural._pretrained import PretrainedEncoder, describe_tokenizer
 
 
@@ -14,12 +15,12 @@ class _SentenceTransformer(Network):
     def __init__(self, name: str, device: str, **options: Any) -> None:
         from sentence_transformers import SentenceTransformer
 
-        model = SentenceTransformer(name, device=device, **options)
+        model = SentenceTransformer(name, device=device, model_kwargs=float32_option(), **options)
         self.tokenizer = getattr(model, "tokenizer", None)
         self.default_prompt = model.prompts.get(model.default_prompt_name) or ""
         # The repr has each module's settings, such as the pooling.
         description = repr(model), model.max_seq_length, model.truncate_dim, self.default_prompt
-        super().__init__(model, (description, describe_tokenizer(self.tokenizer)))
+        super().__init__(model.float(), (description, describe_tokenizer(self.tokenizer)))
 
     def max_tokens(self, settings: str | None) -> float:
         return self.module.max_seq_length or math.inf

@@ -75,7 +75,12 @@ class Reading:
         if not self.clean:
             return self.texts
         chunks, spans = self.chunks(self.numbers), pairwise(self.bounds.tolist())
-        return [" ".join(" ".join(chunks[start:stop]).split()) for start, stop in spans]
+        kept = (" ".join(" ".join(chunks[start:stop]).split()) for start, stop in spans)
+        # To some tokenizers, only a space before it makes the first word a word.
+        return [
+            " " + text if text and written[0] == " " else text
+            for text, written in zip(kept, self.texts, strict=True)
+        ]
 
 
 class Reader(MemoKeeper):

@@ -145,7 +145,8 @@ class PiecePooling(Pooling):
         if self.mender is None:
             rows, bounds = self.pieces.cut(chunks)
             return Ragged(pack(rows), bounds)
-        chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
+        if not self._is_whole:
+            chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(self.respell(chunks))
         weights = np.ones(len(cuts.values))
         # Only in a table that lists the words of its language do many pieces show a non-word.

@@ -8,6 +8,7 @@ import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -388,6 +389,43 @@ def test_sentence_encoder_matches_sentence_transformers(sentence_model):
     close(SentenceEncoder(sentence_model).fit_transform(TEXTS), model.encode(TEXTS))
     prompted = SentenceEncoder(sentence_model, prompt="good ").fit_transform(TEXTS)
     close(prompted, model.encode([f"good {text}" for text in TEXTS]))
+
+
+@pytest.mark.parametrize("is_stored_narrow", [True, False])
+@pytest.mark.parametrize("kind", [BertEncoder, SentenceEncoder])
+def test_float32_is_float32_whatever_the_files_say(kind, bert, tmp_path, is_stored_narrow):
+    from transformers import AutoModel
+
+    wide, narrow = (shutil.copytree(bert, tmp_path / name) for name in ("wide", "narrow"))
+    if is_stored_narrow:
+        (model := AutoModel.from_pretrained(bert).bfloat16()).save_pretrained(narrow)
+        model.float().save_pretrained(wide)
+    else:
+        config = narrow / "config.json"
+        config.write_text(config.read_text().replace("float32", "bfloat16"))
+    close(kind(narrow).fit_transform(TEXTS), kind(wide).fit_transform(TEXTS))
+
+
+def test_a_saved_encoder_that_ran_in_bfloat16_unasked_still_loads(sentence_model):
+    encoder = SentenceEncoder(sentence_model).fit(TEXTS)
+    saved = pickle.loads(pickle.dumps(encoder))
+    saved._probe = encoder._probe * np.float32(1.05)
+    with pytest.raises(ValueError, match="no longer gives"):
+        saved.transform(TEXTS)
+    saved._probe = torch.tensor(saved._probe).bfloat16().float().numpy()
+    close(saved.transform(TEXTS), encoder.transform(TEXTS))
+
+
+@pytest.mark.parametrize("supported", [["qnnpack", "none"], ["none"]])
+def test_int8_chooses_an_engine_where_torch_has_none(monkeypatch, supported):
+    engines = SimpleNamespace(engine="none", supported_engines=supported)
+    monkeypatch.setattr(torch.backends, "quantized", engines)
+    if "qnnpack" in supported:
+        _precision.lower_precision(torch.nn.Sequential(), "int8")
+        assert engines.engine == "qnnpack"
+    else:
+        with pytest.raises(ValueError, match="cannot run int8"):
+            _precision.lower_precision(torch.nn.Sequential(), "int8")
 
 
 def test_a_sentence_model_of_word_embeddings(tmp_path):
