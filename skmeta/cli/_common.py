@@ -139,10 +139,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Print aligned columns: the first to the left, the others to the right."""
+def print_table(rows: Sequence[Sequence[str]], notes: Sequence[str] = ()) -> None:
+    """Print aligned columns: the first to the left, the others to the right, and then notes."""
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *rest in rows:
+    for at, (first, *rest) in enumerate(rows):
         cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        print("  ".join([first.ljust(widths[0]), *cells]).rstrip())
+        print("  ".join([first.ljust(widths[0]), *cells, *notes[at : at + 1]]).rstrip())

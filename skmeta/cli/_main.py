@@ -12,16 +12,28 @@ from functools import partial
 from typing import Any, NoReturn
 
 import skmeta
-from skmeta.cli import _build, _convert, _demo, _distill, _evaluate, _info, _neighbors
+from skmeta.cli import (
+    _build,
+    _convert,
+    _demo,
+    _distill,
+    _evaluate,
+    _info,
+    _neighbors,
+    _predict,
+    _train,
+)
 from skmeta.cli._common import printable, with_flags
 
 _COMMANDS = {
     "build": (_build, "merge several embeddings into one file"),
     "convert": (_convert, "write an embedding in another format"),
     "distill": (_distill, "fit a static table to a sentence encoder, on your texts"),
-    "info": (_info, "describe embeddings"),
+    "info": (_info, "describe embeddings and model files"),
     "neighbors": (_neighbors, "list the words nearest to a word"),
     "evaluate": (_evaluate, "score embeddings on benchmarks"),
+    "train": (_train, "fit a model on a sheet of texts, score it, and save it"),
+    "predict": (_predict, "add a saved model's predictions to a sheet"),
     "demo": (_demo, "classify, explain and merge, with nothing to download"),
 }
 
@@ -45,7 +57,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _make_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="skmeta", description="Merge, inspect and evaluate word embeddings.")
+    parser = _Parser(
+        prog="skmeta", description="Train and apply text models, and merge word embeddings."
+    )
     parser.add_argument("--version", action="version", version=f"skmeta {skmeta.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, (module, summary) in _COMMANDS.items():
@@ -91,7 +105,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except MemoryError:
-        _report("error", "out of memory. Use --max-words, or convert the sources to .safetensors.")
+        mend = "Use --max-words, or convert the sources to .safetensors."
+        _report(
+            "error", f"out of memory. {mend if 'max_words' in arguments else 'Use fewer rows.'}"
+        )
         return 1
     except (ValueError, OSError, ImportError) as error:
         _relay("error", arguments.command, error)

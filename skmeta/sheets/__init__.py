@@ -5,20 +5,24 @@ from skmeta.sheets._columns import (
     choose_columns,
     find_columns,
     is_row_number,
+    target_columns,
+    text_columns,
     unclear_columns,
     used_columns,
 )
 from skmeta.sheets._header import Layout, find_header
 from skmeta.sheets._rows import WHITESPACE, Row, delimited_rows
 from skmeta.sheets._sheet import Sheet, find_separator, is_json, open_sheet
-from skmeta.sheets._texts import read_texts
-from skmeta.sheets._values import check_last_row, is_numeric, parse_numbers, read_labels
+from skmeta.sheets._texts import open_file, read_texts
+from skmeta.sheets._values import check_last_row, is_missing, is_numeric, parse_numbers, read_labels
+from skmeta.sheets._writer import SheetWriter
 
 __all__ = [
     "WHITESPACE",
     "Layout",
     "Row",
     "Sheet",
+    "SheetWriter",
     "check_last_row",
     "choose_columns",
     "delimited_rows",
@@ -26,13 +30,17 @@ __all__ = [
     "find_header",
     "find_separator",
     "is_json",
+    "is_missing",
     "is_numeric",
     "is_row_number",
     "names",
+    "open_file",
     "open_sheet",
     "parse_numbers",
     "read_labels",
     "read_texts",
+    "target_columns",
+    "text_columns",
     "unclear_columns",
     "used_columns",
 ]

@@ -30,8 +30,9 @@ def used_columns(sheet: Sheet, min_columns: int) -> list[int]:
 
 def unclear_columns(sheet: Sheet, advice: str) -> ValueError:
     """Return the error that lists the columns, or shows a row of them if they have no names."""
-    line, cells, _ = sheet.rows[0]
-    shown = f"they are {sheet.names}" if sheet.names else f"line {line} has the cells {cells}"
+    shown = f"they are {sheet.names}"
+    if not sheet.names:
+        shown = f"line {sheet.rows[0].line} has the cells {sheet.rows[0].cells}"
     return ValueError(f"it is unclear which columns to use; {shown:.400}. {advice}")
 
 
@@ -85,7 +86,14 @@ def item_columns(sheet: Sheet, among: list[int], n_items: Sequence[int]) -> list
     return found if len(found + rivals) == 1 else []
 
 
-def _target_columns(sheet: Sheet, layout: Layout, used: list[int]) -> list[int]:
+def text_columns(sheet: Sheet, among: list[int], n_texts: int) -> list[int]:
+    """Return the columns of the texts: by their names, or else all that hold no numbers."""
+    sample = sheet.sample()
+    worded = [at for at in among if any(sample.column(at)) and not is_numeric(sample.column(at))]
+    return item_columns(sheet, among, [n_texts]) or worded
+
+
+def target_columns(sheet: Sheet, layout: Layout, used: list[int]) -> list[int]:
     """Return every column that could hold the targets."""
     named = _named(sheet, layout.target_names, used)
     if layout.target == "word":
@@ -111,7 +119,7 @@ def _target_columns(sheet: Sheet, layout: Layout, used: list[int]) -> list[int]:
 
 def _guess_columns(sheet: Sheet, layout: Layout) -> list[int]:
     sample, used = sheet.sample(), used_columns(sheet, layout.n_columns[0])
-    targets = _target_columns(sheet, layout, used)
+    targets = target_columns(sheet, layout, used)
     others = [at for at in used if at not in targets]
     if layout.target == "number" and len(used) > 2:
         others = [at for at in others if not is_numeric(sample.column(at))]

@@ -27,13 +27,14 @@ class Sheet:
     rows: list[Row]
     separator: str
     names: list[str] = field(default_factory=list)
-    format: Literal["delimited", "json", "fasttext"] = "delimited"
+    format: Literal["delimited", "json", "fasttext", "lines"] = "delimited"
     faults: dict[str, str] = field(default_factory=dict)  # why a column cannot be used, by name
     unread: Iterator[Row] = field(default_factory=lambda: iter(()))
+    fixed_width: int = 0  # for parts without names, which must agree
 
     @property
     def width(self) -> int:
-        return len(self.names) or common_width(self.rows)
+        return len(self.names) or self.fixed_width or common_width(self.rows)
 
     def column(self, position: int) -> list[str]:
         """Return one cell of each row; a short row gives an empty one."""
@@ -65,8 +66,10 @@ class Sheet:
     def take_header(self) -> None:
         """Name the columns by the first row. It goes, with any repeats of it."""
         names = self.names = self.rows[0].cells
-        self.rows = [row for row in self.rows if row.cells != names]
-        self.unread = (row for row in self.unread if row.cells != names)
+        del self.rows[0]
+        if len(names) > 1:  # a single name may well be a text too
+            self.rows = [row for row in self.rows if row.cells != names]
+            self.unread = (row for row in self.unread if row.cells != names)
 
     def drop_comments(self) -> None:
         """Remove the rows that start with "#" and cannot be items, even faulty ones."""
@@ -86,7 +89,7 @@ class Sheet:
     def check_widths(self, min_cells: int = 0) -> None:
         """Raise if a row's cells cannot be matched with the columns."""
         width, is_spaced = self.width, self.separator == WHITESPACE
-        for line, cells, _ in self.rows:
+        for line, cells, _ in self.rows if self.format == "delimited" else ():
             if len(cells) != width and (is_spaced or any(cells[width:]) or len(cells) < min_cells):
                 mend = f"Put a cell that holds {self.separator!r} in double quotes."
                 raise ValueError(

@@ -1,12 +1,16 @@
-"""Unlabelled texts, from the lines of a file or from a column of a sheet."""
+"""Texts, from the lines of a file or from a column of a sheet."""
 
 import re
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
 
 from skmeta._utils.decoding import naming_errors, plain_name, stream_lines
 from skmeta._utils.files import PathLike, expand_home
 from skmeta.sheets import names
 from skmeta.sheets._columns import find_columns, is_running_text, item_columns, unclear_columns
 from skmeta.sheets._header import Layout, find_header
+from skmeta.sheets._rows import Row
 from skmeta.sheets._sheet import Sheet, find_separator, is_fasttext, is_json, open_sheet
 from skmeta.sheets._values import is_numeric
 
@@ -14,15 +18,40 @@ _TEXTS = Layout((1,), "label", names.LABEL, f"{names.TEXT}|{names.ID}")
 _NAME = re.compile(r"(?:[^\W\d][\w.:-]*(?: \w+)?)?")
 
 
-def is_sheet(head: list[str], suffix: str) -> bool:
+def _is_sheet(head: list[str], suffix: str, name: str | None) -> bool:
     """Tell a sheet from a text on each line, by the first lines. Commas alone do not make one."""
     if suffix in (".csv", ".tsv") or is_json("\n".join(head)) or is_fasttext(head):
         return True
     if suffix in (".json", ".jsonl", ".ndjson") and any(head):
         raise ValueError('each line must be a JSON object, such as {"text": "Good film"}.')
-    first = re.split("[,;|\t]", "".join(head[:1])[:1000].replace('"', ""))
+    first, *rest = (re.split("[,;|\t]", line[:1000].replace('"', "")) for line in head[:11])
+    if name in first or any(name in cells and len(cells) > 1 for cells in rest):
+        return True
     is_named = len(first) > 1 and any(names.is_named(cell, names.TEXT) for cell in first)
-    return (is_named and all(map(_NAME.fullmatch, first))) or find_separator(head) == "\t"
+    is_named = is_named and all(_NAME.fullmatch(cell.strip()) for cell in first)
+    return is_named or find_separator(head) == "\t"
+
+
+def open_file(
+    source: Path | BinaryIO,
+    encoding: str | None = None,
+    separator: str | None = None,
+    *,
+    may_be_lines: bool = False,
+    name: str | None = None,
+) -> Sheet:
+    """Open a sheet that holds texts, perhaps in a column called ``name``.
+
+    If it ``may_be_lines``, a file that is no sheet gives one column with a text for each line.
+    """
+    suffix = plain_name(source).suffix.lower() if isinstance(source, Path) else ""
+    lines = stream_lines(source, encoding)
+    head = list(islice(lines, 1000))
+    if separator or not may_be_lines or _is_sheet(head, suffix, name):
+        return open_sheet(chain(head, lines), separator, default=",", suffix=suffix)
+    numbered = enumerate(chain(head, lines), 1)
+    rows = (Row(number, [line.strip()], [line]) for number, line in numbered if line.strip())
+    return Sheet(list(islice(rows, 1)), ",", ["text"], "lines", unread=rows)
 
 
 def _find_text_column(sheet: Sheet, column: str | int | None) -> int:
@@ -33,6 +62,8 @@ def _find_text_column(sheet: Sheet, column: str | int | None) -> int:
     sheet.check_widths()
     if column is not None:
         return find_columns(sheet, [column if is_name or column in sheet.names else int(column)])[0]
+    if sheet.format in ("lines", "fasttext"):
+        return sheet.names.index("text")
     columns = list(map(sheet.sample().column, range(sheet.width)))
     worded = [at for at, cells in enumerate(columns) if not is_numeric(cells)]
     running = [at for at in worded if is_running_text(columns[at])]
@@ -50,12 +81,9 @@ def read_texts(
     The file may be compressed. ``column`` is a name, or a position from 0 that may be given in
     digits. Empty lines and cells are left out.
     """
-    suffix = plain_name(expand_home(path)).suffix.lower()
     with naming_errors(path):
-        texts = list(stream_lines(expand_home(path), encoding))
-        if column is not None or is_sheet(texts[:1000], suffix):
-            sheet = open_sheet(texts, default=",", suffix=suffix).whole()
-            texts = sheet.column(_find_text_column(sheet, column)) if sheet.rows else []
-        if not (texts := list(filter(None, map(str.strip, texts)))):
+        sheet = open_file(expand_home(path), encoding, may_be_lines=column is None).whole()
+        texts = sheet.column(_find_text_column(sheet, column)) if sheet.rows else []
+        if not (texts := list(filter(None, texts))):
             raise ValueError("it holds no texts.")
     return texts

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal
 
 from skmeta.sheets import names
 from skmeta.sheets._sheet import Sheet
@@ -24,15 +25,20 @@ def is_number(cell: str) -> bool:
     return parse_number(cell) is not None or _GROUPED.fullmatch(cell) is not None
 
 
+def is_missing(cell: str) -> bool:
+    """Tell whether a cell is empty, or says that it has no value."""
+    return cell.lower() in _MISSING
+
+
 def is_numeric(cells: Sequence[str]) -> bool:
     """Tell whether most of the cells that are not missing hold numbers."""
-    filled = [cell for cell in cells if cell.lower() not in _MISSING]
+    filled = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(map(is_number, filled)) > len(filled)
 
 
-def _ungroup(sheet: Sheet, cells: list[str], mark: str, are_counts: bool) -> list[str]:
+def _ungroup(sheet: Sheet, cells: list[str], mark: str, noun: str) -> list[str]:
     """Remove a mark that surely groups thousands, and raise if it may as well mark decimals."""
-    other = "," if mark == "." else "."
+    other, are_counts = "," if mark == "." else ".", noun == "count"
     grouped = re.compile(rf"-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d+)?")
     marked = [cell for cell in cells if mark in cell]
     if not marked or not all(map(grouped.fullmatch, marked)):
@@ -46,7 +52,8 @@ def _ungroup(sheet: Sheet, cells: list[str], mark: str, are_counts: bool) -> lis
         return [cell.replace(mark, "") for cell in cells]
     # Next to "0.5" or "500", the comma of "1,250" may group thousands; and so for a point.
     rivals = (cell for cell in cells if mark not in cell)
-    if any(are_counts or other in cell or re.fullmatch(r"-?\d{3}", cell) for cell in rivals):
+    is_open = noun == "value" and mark == "," and sheet.separator != ";"  # as an amount is
+    if is_open or any(are_counts or other in c or re.fullmatch(r"-?\d{3}", c) for c in rivals):
         raise ValueError(
             f"the {mark!r} in {marked[0]} on line {sheet.rows[cells.index(marked[0])].line} may "
             "mark decimals or thousands. Write all numbers alike, without grouped digits."
@@ -54,20 +61,27 @@ def _ungroup(sheet: Sheet, cells: list[str], mark: str, are_counts: bool) -> lis
     return cells
 
 
-def parse_numbers(sheet: Sheet, position: int, *, are_counts: bool = False) -> list[float]:
-    """Return the values of a column, or raise at the first cell that has none."""
+def parse_numbers(
+    sheet: Sheet, position: int, noun: Literal["rating", "count", "value"] = "rating"
+) -> list[float]:
+    """Return the numbers of a column, or raise at the first cell that has none.
+
+    A count cannot be negative. A value may be missing, and is then NaN.
+    """
     written = cells = sheet.column(position)
     if all(map(str.isdecimal, cells)):
         return list(map(float, cells))
-    for mark in ",.'_ \xa0\u202f\u2019":
-        cells = _ungroup(sheet, cells, mark, are_counts)
+    # JSON has one way to write a number.
+    for mark in ",'_ \xa0\u202f\u2019" if sheet.format == "json" else ",.'_ \xa0\u202f\u2019":
+        cells = _ungroup(sheet, cells, mark, noun)
     numbers = []
     for row, cell, shown in zip(sheet.rows, cells, written, strict=True):
-        if (number := parse_number(cell)) is None or (are_counts and number < 0):
-            noun, mend = ("count", " of 0 or more") if are_counts else ("rating", "")
+        number = math.nan if noun == "value" and is_missing(cell) else parse_number(cell)
+        if number is None or (noun == "count" and number < 0):
+            wanted = "a number of 0 or more" if noun == "count" else "a number"
             raise ValueError(
-                f"the {noun} on line {row.line} is not a number{mend}: {shown!r:.60}. Mend it, "
-                "or delete the line."
+                f"the {noun} on line {row.line} is not {wanted}: {shown!r:.60}. "
+                "Mend it, or delete the line."
             )
         numbers.append(number)
     return numbers

@@ -158,7 +158,7 @@ def read_counts(path: Path) -> tuple[list[str], np.ndarray]:
         find_header(sheet, _COUNTS)
         word_column, count_column = choose_columns(sheet, _COUNTS)
         words = sheet.column(word_column)
-        counts = np.array(parse_numbers(sheet, count_column, are_counts=True))
+        counts = np.array(parse_numbers(sheet, count_column, "count"))
         if len(words) > 3 and is_row_number(sheet, count_column):
             raise ValueError("its numbers are ranks or ids. Give each word its count instead.")
         if sheet.names and re.match("(?i)zipf|log|lg10", name := sheet.names[count_column]):

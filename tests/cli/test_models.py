@@ -1,0 +1,191 @@
+import csv
+import io
+import json
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import skmeta
+from skmeta import load_model
+from skmeta.cli import _predict, main
+from skmeta.datasets import load_topics
+
+TOPICS = load_topics()
+ROWS = [row for row in zip(TOPICS.data, TOPICS.target, strict=True) if row[1] in ("food", "sport")]
+ROWS = ROWS[::3]
+NEW = {"Soup, bread and cheese": "food", "The striker scored a goal": "sport"}
+
+
+def as_csv(rows, separator=","):
+    csv.writer(written := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
+    return written.getvalue()
+
+
+def parsed(text, separator=","):
+    return list(csv.reader(io.StringIO(text), delimiter=separator))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Return a function that writes files, runs a command, and returns its output or its error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, files=(), stdin="", status=0):
+        for name, content in dict(files).items():
+            (tmp_path / name).write_text(content, "utf-8")
+        piped = io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin.encode())))
+        monkeypatch.setattr(sys, "stdin", piped)
+        with pytest.raises(SystemExit) as stop:
+            sys.exit(main(command.split()))
+        assert stop.value.code == status
+        return capsys.readouterr()[status > 0]
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    texts, labels = zip(*ROWS, strict=True)
+    path = tmp_path_factory.mktemp("model") / "model.safetensors"
+    skmeta.TextClassifier().fit({"body": texts}, labels).save(path)
+    return path
+
+
+def test_train_reports_the_score_the_confusions_and_the_wrong_label(run):
+    rows = [("text", "label"), *ROWS, ("The goalkeeper saved a penalty in the match", "food")]
+    out = run("train a.csv -o m.safetensors", {"a.csv": as_csv(rows)})
+    assert "Read 28 rows: text 'text', label 'label'" in out
+    score, baseline = map(float, re.findall(r"([\d.]+)%", out))
+    commonest = max(sum(row[1] == name for row in rows) for name in ("food", "sport"))
+    assert 85 < score < 100
+    assert baseline == round(100 * commonest / 28, 1)
+    assert re.search(r"confused:\n.*\n(.*\n)?food +sport +\d", out)
+    assert re.search(r"look wrong.*\n.*\n29 +food +sport .* The goalkeeper", out)
+    assert load_model("m.safetensors").predict(list(NEW)).tolist() == list(NEW.values())
+    described = run("info m.safetensors")
+    assert re.search(r"TextClassifier\n.*format 1\n.*'text'\n.*builtin:en-1", described)
+    assert "2: 'food', 'sport'" in described
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags"),
+    [
+        ("a.tsv", as_csv([row[::-1] for row in ROWS], "\t"), ""),
+        ("a.csv", as_csv([(7, *row) for row in ROWS], ";"), "--text 1 --label 2"),
+        ("a.csv", "Tickets\n\n" + as_csv([("Viesti", "Tiimi"), *ROWS]), "--label tiimi"),
+        ("a.txt", "".join(f"{text} __label__{label}\n" for text, label in ROWS), ""),
+        ("a.jsonl", "".join(json.dumps({"text": t, "label": y}) + "\n" for t, y in ROWS), ""),
+    ],
+    ids=range(5),
+)
+def test_train_reads_every_format(run, name, content, flags):
+    assert "Read 27 rows" in run(
+        f"train {name} -o m.safetensors --folds 0 {flags}", {name: content}
+    )
+    out = run("predict m.safetensors", stdin="\n".join(NEW))
+    assert [row[:2] for row in parsed(out)] == [["text", "prediction"], *map(list, NEW.items())]
+
+
+def test_a_target_with_categories_and_numbers(run):
+    rows = [
+        (text, ["mail", "chat", ""][at % 3], f"{at},5", f"{at + 50 * (at % 3 == 0)}" * (at > 0))
+        for at, (text, _) in enumerate(ROWS)
+    ]
+    files = {"a.csv": as_csv([("body", "channel", "amount", "hours"), *rows], ";")}
+    flags = "--text body --category channel --number amount --target hours"
+    out = run(f"train a.csv -o m.safetensors {flags}", files)
+    assert "left out: 1" in out
+    assert float(re.search(r"R2: ([\d.]+)", out)[1]) > 0.8
+    out = run("predict m.safetensors", stdin="amount,channel,body\n10.5,mail,Hi\nNA,,Hi\n")
+    X = {"body": ["Hi"] * 2, "channel": ["mail", None], "amount": [10.5, np.nan]}
+    found = [float(row[3]) for row in parsed(out)[1:]]
+    assert found == pytest.approx(load_model("m.safetensors").predict(X), abs=1e-4)
+    content = 'amount,channel,body\n"1,250",mail,Hi\n80,chat,Hi\n'
+    assert "decimals or thousands" in run("predict m.safetensors", stdin=content, status=1)
+
+
+def test_fasttext_may_give_a_text_several_labels(run, tmp_path):
+    content = "".join(f"__label__{label} __label__any {text}\n" for text, label in ROWS)
+    assert "Held-out accuracy" in run("train a.txt -o m.safetensors --folds 2", {"a.txt": content})
+    run("predict m.safetensors -o out.jsonl", stdin="Soup, bread and cheese")
+    row = json.loads((tmp_path / "out.jsonl").read_text("utf-8"))
+    assert (row["prediction"], len(row["probability"])) == (["any", "food"], 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        (as_csv([("subject", "body", "label"), *[("A b", *r) for r in ROWS]]), "", "--text or"),
+        (as_csv([("text", "label"), *ROWS]), "--label team", r"'team'.*\['text', 'label'\]"),
+        (as_csv([("Hello", "greeting"), *ROWS]), "", "--header or --no-header"),
+        (as_csv([("text", "label"), *ROWS, ["Cut sh"]]), "", "line 29 has 1 cells"),
+        (as_csv([("text", "label"), *ROWS, ("Total", 27)]), "", "line 29 may sum up"),
+        (as_csv([("text", "label"), *ROWS, ("Tea", "Food")]), "", "also written"),
+        (as_csv([("text", "y"), *[(t, len(t) * 1.5) for t in TOPICS.data[:30]]]), "", "--target"),
+        (as_csv([("text", "label"), *ROWS]), "--target label", "line 2 is not a number"),
+        ("text,label\na b,\nc d,\n", "", "--classes"),
+        ("text,label\n", "", "no rows"),
+    ],
+    ids=range(10),
+)
+def test_train_stops_at_what_it_could_misread(run, tmp_path, content, flags, message):
+    files = {"a.csv": content, "m.safetensors": "earlier"}
+    assert re.search(message, run(f"train a.csv -o m.safetensors {flags}", files, status=1))
+    assert (tmp_path / "m.safetensors").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "flags", ["--pair a", "--symmetric", "--label a --target b", "--classes a --target b"]
+)
+def test_flags_that_do_not_go_together(run, flags):
+    assert "--help" in run(f"train a.csv -o m.safetensors {flags}", status=2)
+
+
+def test_predict_keeps_every_row_and_column_across_parts(run, model, monkeypatch, tmp_path):
+    monkeypatch.setattr(_predict, "_PART_CHARACTERS", 500)
+    texts = [*NEW, "", 'Two\n"lines"; here ', *TOPICS.data[:9]]
+    rows = [["id", "prediction", "Body"], *([f"00{at}", "", t] for at, t in enumerate(texts))]
+    assert "13 rows" in run(f"predict {model} a.csv -o b.csv", {"a.csv": as_csv(rows, ";")})
+    header, *found = parsed((tmp_path / "b.csv").read_text("utf-8"), ";")
+    assert header == [*rows[0], "prediction_2", "probability"]
+    assert [row[:3] for row in found] == rows[1:]
+    fitted = load_model(model)
+    assert [row[3] for row in found] == fitted.predict(texts).tolist()
+    chances = fitted.predict_proba(texts).max(axis=1)
+    assert [float(row[4]) for row in found] == pytest.approx(chances, abs=1e-4)
+
+
+def test_predict_keeps_json_as_it_was(run, model, tmp_path):
+    records = [{"id": 10**20, "body": "=Soup\r=1", "tags": ["a"]}, {"body": None, "tags": {}}]
+    out = run(f"predict {model} a.json", {"a.json": json.dumps(records, indent=1)})
+    found = list(map(json.loads, out.splitlines()))
+    assert [dict(list(row.items())[:-2]) for row in found] == records
+    assert found[0]["prediction"] == "food"
+    run(f"predict {model} a.json -o b.tsv")
+    first = parsed((tmp_path / "b.tsv").read_text("utf-8"), "\t")[1]
+    assert first[:4] == [str(10**20), "'=Soup\n=1", '["a"]', "food"]
+
+
+def test_no_text_becomes_a_formula(run, model):
+    rows = [("=name", "body"), ("-1.5", "=1+1"), ("@a", "+cmd|x"), ("a=b", "-2+3")]
+    found = [row[:2] for row in parsed(run(f"predict {model}", stdin=as_csv(rows)))]
+    assert found == [["'=name", "body"], ["-1.5", "'=1+1"], ["'@a", "'+cmd|x"], ["a=b", "'-2+3"]]
+
+
+def test_predict_takes_no_other_column_unasked(run, model):
+    files = {"a.csv": as_csv([("id", "subject"), *enumerate(NEW)])}
+    assert re.search(r"'body'.*--text", run(f"predict {model} a.csv", files, status=1))
+    found = parsed(run(f"predict {model} a.csv --text subject"))
+    assert [row[2] for row in found[1:]] == list(NEW.values())
+
+
+def test_a_late_fault_leaves_the_earlier_output(run, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(_predict, "_PART_CHARACTERS", 500)
+    files = {"a.csv": as_csv([("body", "label"), *ROWS, "abc"]), "b.csv": "earlier"}
+    assert "line 29 has 3 cells" in run(f"predict {model} a.csv -o b.csv", files, status=1)
+    assert "also an input" in run(f"predict {model} b.csv -o b.csv", status=1)
+    assert ".csv, .tsv or .jsonl" in run(f"predict {model} a.csv -o b.xlsx", status=1)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.csv"]
+    assert (tmp_path / "b.csv").read_text() == "earlier"
