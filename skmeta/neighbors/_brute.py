@@ -24,6 +24,9 @@ _MIN_INT8_QUERIES = 32
 _MAX_BLOCK_NEIGHBORS = 2**18
 # Products of two such lengths neither overflow float32 nor lose digits to underflow.
 _LENGTH_RANGE = 1e-15, 1e15
+# Floors are guessed from one row in so many, if there are at least so many for each neighbour.
+_SAMPLE_STRIDE, _MIN_SAMPLED = 31, 128
+_DEVIATIONS = 2
 _preparing = ForkSafeLock()
 
 
@@ -43,6 +46,7 @@ class BruteIndex(NeighborIndex):
     """Exact search, in int8 where the processor allows. Ties go to the lower row."""
 
     _block_queries = 768
+    _sample: "BruteIndex | None" = None
 
     def __init__(
         self, vectors: ArrayLike, n_jobs: int | None = None, among: np.ndarray | None = None
@@ -66,10 +70,39 @@ class BruteIndex(NeighborIndex):
             return self._scanner
 
     def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        floors = np.full(len(queries), -np.inf, np.float32)
+        guesses = len(queries) >= _MIN_INT8_QUERIES and len(self.among) >= _MIN_SAMPLED * (k + 20)
+
         def scan_all(scanner: Scanner, shortlist: Shortlist, numbers: np.ndarray) -> None:
             scanner.scan(shortlist, np.arange(len(numbers)), np.array([0, len(numbers)]))
 
-        return self._search_in_blocks(queries, k, np.arange(len(queries)), scan_all)
+        def scan_above_guesses(scanner: Scanner, shortlist: Shortlist, numbers: np.ndarray) -> None:
+            floors[numbers] = shortlist.floor[:] = self._guess_floors(shortlist.queries, k)
+            scan_all(scanner, shortlist, numbers)
+
+        scan = scan_above_guesses if guesses else scan_all
+        scores, rows = self._search_in_blocks(queries, k, np.arange(len(queries)), scan)
+        # Where k scores reach a guess, no better row was left out. A missing score is NaN.
+        if len(missed := np.flatnonzero(~(scores[:, -1] >= floors))):
+            again = read_only(queries[missed]), k, np.arange(len(missed)), scan_all
+            scores[missed], rows[missed] = self._search_in_blocks(*again)
+        return scores, rows
+
+    def _guess_floors(self, queries: np.ndarray, k: int) -> np.ndarray:
+        """Return scores that k rows very likely reach, to judge by a sample of the rows.
+
+        A floor that starts from nothing lets several times as many rows onto the shortlist.
+        """
+        with _preparing:
+            if self._sample is None:
+                self._sample = BruteIndex(self.vectors[self.among[::_SAMPLE_STRIDE]], 1)
+        scores, errors = self._sample._scanner_for(len(queries)).estimate(queries)
+        # How many of the top k are in the sample is about a Poisson count.
+        expected = k / _SAMPLE_STRIDE
+        rank = int(expected + _DEVIATIONS * expected**0.5) + 2
+        scores.partition(-rank)
+        # The errors are worst cases; a part of them keeps the guess under a crowd of equal rows.
+        return scores[:, -rank] - errors / 8
 
     def _search_in_blocks(
         self,
@@ -98,4 +131,4 @@ class BruteIndex(NeighborIndex):
 
     def __getstate__(self) -> dict[str, Any]:
         # The scanner suits this processor only, and is quick to make again.
-        return {**self.__dict__, "_scanner": None}
+        return {**self.__dict__, "_scanner": None, "_sample": None}

@@ -26,6 +26,8 @@ MAX_WIDTH = 32_768
 _RUN_LENGTH_BEFORE_ROUNDING = int(MAX_RUN_LENGTH - 0.5 * (RUN / 2) ** 0.5)
 # Larger than any number of panels, so that it shares no factor with one.
 _PRIME_STRIDE = 2_654_435_761
+# So many panels stay in the nearest cache while all queries pass them.
+_RUN_PANELS = 64 // PANEL_ROWS
 
 
 @kernel(fastmath={"reassoc", "nnan", "nsz"})
@@ -132,38 +134,42 @@ def _scan_group(
     uppers = np.empty((TILE_QUERIES, PANEL_ROWS), np.float32)
     masks = np.empty(TILE_QUERIES, np.int64)
     # Rows are often sorted, by frequency. Striding over them finds a high floor sooner.
-    for turn in range(len(panels)):
-        panel = turn * _PRIME_STRIDE % len(panels)
+    n_runs = -(-len(panels) // _RUN_PANELS)
+    for turn in range(n_runs):
+        start = turn * _PRIME_STRIDE % n_runs * _RUN_PANELS
         for first in range(0, len(which), TILE_QUERIES):
-            if not score_tile(
-                panel,
-                first,
-                panels,
-                terms,
-                codes,
-                shifts,
-                query_terms,
-                floors,
-                padded,
-                uppers,
-                masks,
-            ):
-                continue
-            for at in range(min(TILE_QUERIES, len(which) - first)):
-                query, mask = padded[first + at], masks[at]
-                size = sizes[query]
-                while mask:
-                    lane = lowest_bit(mask)
-                    mask &= mask - 1
-                    error = query_terms[query, 1] * terms[panel, 1, lane]
-                    error += query_terms[query, 2] * terms[panel, 2, lane]
-                    listed[query, size] = rows[panel, lane]
-                    bounds[query, 0, size] = uppers[at, lane] - error - error
-                    bounds[query, 1, size] = uppers[at, lane]
-                    size += 1
-                sizes[query] = size
-                if size > listed.shape[1] - MAX_OFFER:
-                    make_room(shortlist, query)
+            real_queries = (1 << min(TILE_QUERIES, len(which) - first)) - 1
+            for panel in range(start, min(start + _RUN_PANELS, len(panels))):
+                reaching = real_queries & score_tile(
+                    panel,
+                    first,
+                    panels,
+                    terms,
+                    codes,
+                    shifts,
+                    query_terms,
+                    floors,
+                    padded,
+                    uppers,
+                    masks,
+                )
+                while reaching:
+                    at = np.uint64(lowest_bit(reaching))
+                    reaching &= reaching - 1
+                    query, mask = np.uint64(padded[np.uint64(first) + at]), masks[at]
+                    size = np.uint64(sizes[query])
+                    while mask:
+                        lane = np.uint64(lowest_bit(mask))
+                        mask &= mask - 1
+                        error = query_terms[query, 1] * terms[panel, 1, lane]
+                        error += query_terms[query, 2] * terms[panel, 2, lane]
+                        listed[query, size] = rows[panel, lane]
+                        bounds[query, 0, size] = uppers[at, lane] - error - error
+                        bounds[query, 1, size] = uppers[at, lane]
+                        size += np.uint64(1)
+                    sizes[query] = size
+                    if sizes[query] > listed.shape[1] - MAX_OFFER:
+                        make_room(shortlist, np.int64(query))
 
 
 @kernel

@@ -163,7 +163,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         width,
     )
 
-    any_mask = _INT64(0)
+    reaching = _INT64(0)
     for at, number in enumerate(numbers):
         own_terms = emit.row(query_terms.data, number, _INT64(3))
         factors = [emit.broadcast(own_terms, term, _FLOATS) for term in range(3)]
@@ -186,8 +186,9 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> An
             reached = builder.bitcast(builder.fcmp_ordered(">=", upper, floor), ir.IntType(_LANES))
             mask = builder.or_(mask, builder.shl(builder.zext(reached, _INT64), _INT64(lane)))
         builder.store(mask, emit.address(masks.data, at, _INT64))
-        any_mask = builder.or_(any_mask, mask)
-    return any_mask
+        has_any = builder.zext(builder.icmp_unsigned("!=", mask, _INT64(0)), _INT64)
+        reaching = builder.or_(reaching, builder.shl(has_any, _INT64(at)))
+    return reaching
 
 
 @intrinsic
@@ -209,7 +210,7 @@ def score_tile(
 
     With q and p the three terms of a query and of a vector, the bound that goes to ``uppers`` is
     ``sum * q[0] * p[0] + q[1] * p[1] + q[2] * p[2]``. Each query's bit mask of the
-    bounds that reach its floor goes to ``masks``; the result is zero if all masks are.
+    bounds that reach its floor goes to ``masks``; the result has a bit for each mask that is not 0.
     """
     arrays = panels, panel_terms, codes, shifts, query_terms, floors, tile_queries, uppers, masks
     return types.int64(types.int64, types.int64, *arrays), _emit_tile

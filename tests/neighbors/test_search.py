@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from skmeta import load_embedding
-from skmeta.neighbors import _tile, build_index, unit_rows
+from skmeta.neighbors import _brute, _tile, build_index, unit_rows
 from skmeta.neighbors._ivf import IVFIndex, _clusters_above
 
 
@@ -74,6 +74,29 @@ def test_brute_is_exact_with_ties_to_the_lower_row(scanner, kind, k):
     scores, rows = build_index(vectors).search(queries, k)
     assert_array_equal(rows, exact_rows(queries, vectors, k))
     assert_allclose(scores, np.take_along_axis(exact_scores(queries, vectors), rows, 1), rtol=1e-6)
+
+
+@pytest.mark.parametrize("k", [1, 50])
+@pytest.mark.parametrize("kind", KINDS)
+def test_guessed_floors_change_no_result(scanner, kind, k, monkeypatch):
+    queries, vectors = np.split(make_vectors(kind), [101])
+    expected = build_index(vectors).search(queries, k)
+    monkeypatch.setattr(_brute, "_MIN_SAMPLED", 1)
+    index = build_index(vectors)
+    assert_array_equal(index.search(queries, k), expected)
+    assert index._sample is not None
+
+
+def test_brute_is_exact_where_the_sample_misleads(scanner):
+    vectors, queries = clustered(12_000, 8, 1), clustered(64, 8, 1)
+    among = np.arange(len(vectors)) % 7 > 0
+    rows = np.flatnonzero(among)
+    vectors[rows[:: _brute._SAMPLE_STRIDE]] *= 10
+    index, expected = build_index(vectors, among=among), exact_rows(queries, vectors[rows], 50)
+    scores, found = index.search(queries, 50)
+    assert (index._guess_floors(queries, 50) > scores[:, -1]).all()
+    assert_array_equal(found, rows[expected])
+    assert pickle.loads(pickle.dumps(index))._sample is None
 
 
 def test_brute_is_exact_when_each_row_beats_the_last(scanner):
