@@ -205,8 +205,12 @@ def private_copy(path: Path, output: Path) -> Iterator[Path]:
         yield copy
 
 
-def _checksum(data: bytes, name: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(name)).to_bytes(_CHECKSUM_BYTES, "little")
+def checksum(name: bytes, *parts: bytes | memoryview) -> bytes:
+    """Return what is to follow the parts, which are stored in a row under a name."""
+    value = zlib.crc32(name)
+    for part in parts:
+        value = zlib.crc32(part, value)
+    return value.to_bytes(_CHECKSUM_BYTES, "little")
 
 
 def with_checksum(data: bytes, name: bytes) -> bytes:
@@ -214,7 +218,7 @@ def with_checksum(data: bytes, name: bytes) -> bytes:
 
     It shows damage, as a power cut or a bad disk leaves it in a cache. It does not show forgery.
     """
-    return data + _checksum(data, name)
+    return data + checksum(name, data)
 
 
 def if_intact(stored: object, name: bytes) -> bytes | None:
@@ -222,4 +226,4 @@ def if_intact(stored: object, name: bytes) -> bytes | None:
     if not isinstance(stored, bytes):
         return None
     data = stored[:-_CHECKSUM_BYTES]
-    return data if stored[-_CHECKSUM_BYTES:] == _checksum(data, name) else None
+    return data if stored[-_CHECKSUM_BYTES:] == checksum(name, data) else None

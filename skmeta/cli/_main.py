@@ -85,10 +85,19 @@ def _collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+def _keep_freed_memory() -> None:
+    """Spare a build two thirds of its page faults, on arrays that it frees and makes again.
+
+    glibc keeps twice as much free memory as the largest block, under 32 MB, that was ever freed.
+    """
+    bytes(31 * 2**20)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     if argv is None:
         _collect_garbage_rarely()
+        _keep_freed_memory()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -10,8 +10,9 @@ from typing import Any
 
 import joblib
 import numpy as np
+from numpy.lib import format as npy
 
-from skmeta._utils.files import PathLike, atomic_write, check_writable, if_intact, with_checksum
+from skmeta._utils.files import PathLike, atomic_write, check_writable, checksum, if_intact
 from skmeta._utils.locks import try_to_lock
 from skmeta._utils.optional import import_extra
 from skmeta._utils.progress import progress_bar
@@ -73,10 +74,11 @@ class _Checkpoints:
         return self._read(block) is not None
 
     def save(self, block: slice, vectors: np.ndarray) -> None:
-        path, content = self._path(block), io.BytesIO()
-        np.save(content, vectors)
+        path, header = self._path(block), io.BytesIO()
+        npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(vectors))
+        parts = header.getvalue(), vectors.data  # the rows are too many to copy
         with atomic_write(path) as file:
-            file.write(with_checksum(content.getvalue(), path.name.encode()))
+            file.writelines([*parts, checksum(path.name.encode(), *parts)])
 
     def load(self, block: slice) -> np.ndarray:
         if (content := self._read(block)) is None:

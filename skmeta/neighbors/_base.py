@@ -1,5 +1,6 @@
 """The interface of every search back end."""
 
+import sys
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -93,7 +94,9 @@ def unit_rows(array: ArrayLike) -> np.ndarray:
     """
     matrix = as_matrix(array)
     unit = np.empty(matrix.shape, np.float32)
-    _unit_rows.compiled_or_plain(3e-9 * matrix.size)(matrix, unit)
+    # It compiles in a fifth of the usual time, once the compiler is there.
+    seconds = 3e-9 * matrix.size * (5 if "numba" in sys.modules else 1)
+    _unit_rows.compiled_or_plain(seconds)(matrix, unit)
     return unit
 
 

@@ -216,5 +216,6 @@ class ProcrustesAligner(DictionaryStage):
     def _map_view(self, view: int, array: np.ndarray) -> np.ndarray:
         rotation = self.rotations_[view]
         if self.aligned_to_[view] == self.names_in_[view]:
-            return np.pad(array, ((0, 0), (0, rotation.shape[1] - len(rotation))))
+            n_lacking = rotation.shape[1] - len(rotation)
+            return np.pad(array, ((0, 0), (0, n_lacking))) if n_lacking else array
         return rotate(array, rotation)
