@@ -1,5 +1,6 @@
 # The one list of top-level names: type checkers read it, and so does __init__.py.
 from skmeta._utils.cache import clear_cache as clear_cache
+from skmeta.blocks.pairs import MatchFeaturizer as MatchFeaturizer
 from skmeta.distill import Distiller as Distiller
 from skmeta.embedding import Embedding as Embedding
 from skmeta.formats import VectorFileError as VectorFileError
@@ -25,6 +26,8 @@ from skmeta.meta import WidthReducer as WidthReducer
 from skmeta.meta import make_meta_pipeline as make_meta_pipeline
 from skmeta.mlp import DropoutMLPClassifier as DropoutMLPClassifier
 from skmeta.mlp import DropoutMLPRegressor as DropoutMLPRegressor
+from skmeta.models import PairClassifier as PairClassifier
+from skmeta.models import PairRegressor as PairRegressor
 from skmeta.models import TextClassifier as TextClassifier
 from skmeta.models import TextRegressor as TextRegressor
 from skmeta.models import TextVectorizer as TextVectorizer

@@ -33,6 +33,7 @@ LAYERS = [
     "mlp",
     "linear",
     "blocks",
+    "blocks.pairs",
     "models",
     "models.files",
     "distill",

@@ -7,11 +7,11 @@ import tracemalloc
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import FunctionTransformer
+from skmeta.models._chunk_memo import _idle_memos
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from skmeta import Distiller, TextVectorizer, load_embedding
 from skmeta.datasets import fetch_sentence_benchmark
-from skmeta.models._chunk_memo import _idle_memos
 
 from .common import WORK, best_time, scaled
 

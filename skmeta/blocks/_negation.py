@@ -19,6 +19,11 @@ _CONTRASTS = frozenset(["but", "yet", "however", "although", "though", "only", "
 _END_OF_CLAUSE = re.compile(r"[.,;:!?)]|--|\u2014").search
 
 
+def is_negation(word: str) -> bool:
+    """Tell whether a word in lower case negates what follows it."""
+    return word in _NEGATIONS or word.endswith("n't")
+
+
 def _role(chunk: str) -> int:
     word = chunk.lower()
     if not word.isalpha():
@@ -26,7 +31,7 @@ def _role(chunk: str) -> int:
             return _ENDS
         if not (word := word.strip(" \"'(")):
             return _SILENT
-    if word in _NEGATIONS or word.endswith("n't"):
+    if is_negation(word):
         return _NEGATES
     return _ENDS if word in _CONTRASTS else _WORD
 

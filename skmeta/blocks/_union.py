@@ -66,6 +66,10 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
             for (_, block), at in zip(self.transformer_list, self.sources, strict=True)
         ]
 
+    def groups(self, columns: list[Any]) -> np.ndarray | None:
+        """Number the rows that must be held out together, if the head cannot tell them."""
+        return None
+
     def warn_of_language(self, columns: list[Any]) -> None:
         """Warn, at most once, if the table does not know the language of the longest texts."""
         found = [pair for pair in self.blocks(columns) if isinstance(pair[0], PooledVectors)]

@@ -1,8 +1,17 @@
 """Estimators that need no argument: texts to features, and texts to labels or numbers."""
 
 from skmeta.models._classifier import TextClassifier
+from skmeta.models._pairs import PairClassifier, PairRegressor
 from skmeta.models._regressor import TextRegressor
 from skmeta.models.files import load_model, read_description
 from skmeta.text import TextVectorizer
 
-__all__ = ["TextClassifier", "TextRegressor", "TextVectorizer", "load_model", "read_description"]
+__all__ = [
+    "PairClassifier",
+    "PairRegressor",
+    "TextClassifier",
+    "TextRegressor",
+    "TextVectorizer",
+    "load_model",
+    "read_description",
+]

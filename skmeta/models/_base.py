@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from skmeta._utils.estimators import SharesDataMixin
 from skmeta._utils.files import PathLike
-from skmeta._utils.validation import check_option
+from skmeta._utils.validation import check_integer, check_option
 from skmeta.blocks import (
     CATEGORY,
     TEXT,
@@ -129,6 +129,24 @@ class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
 
     def _as_input(self, row: Any) -> Any:
         return read_row(row, self._union.columns)
+
+    def _explain_label(self, row: Any, label: Any) -> Any:
+        classes = self._head.classes_.tolist()
+        if label is None:
+            label = classes[self._head.probabilities(self._outputs(self._as_input(row))).argmax()]
+        elif label not in classes:
+            raise ValueError(f"label must be one of {classes!r:.200}; got {label!r}.")
+        position = classes.index(label)
+        if len(self.intercept_) < len(classes):
+            return self._explain(row, 0, label, 1 if position else -1)
+        return self._explain(row, position, label)
+
+    def _explain_target(self, row: Any, target: int) -> Any:
+        check_integer("target", target, 0)
+        if target >= len(self.intercept_):
+            raise ValueError(f"target must be below {len(self.intercept_)}; got {target}.")
+        label = f"target {target}" if len(self.intercept_) > 1 else "prediction"
+        return self._explain(row, target, label)
 
     def _explain(self, row: Any, output: int, label: Any, sign: int = 1) -> Explanation:
         """Share out one of the head's scores among the parts of a row."""

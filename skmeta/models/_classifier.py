@@ -235,15 +235,7 @@ class TextClassifier(ClassifierMixin, TextModel):
             meant. A category, a number or an encoder has one entry, such as ``"channel=mail"``,
             and ``columns`` maps each column to its total.
         """
-        classes = self.classes_.tolist()
-        if label is None:
-            label = classes[self.predict_proba(self._as_input(text)).argmax()]
-        elif label not in classes:
-            raise ValueError(f"label must be one of {classes!r:.200}; got {label!r}.")
-        position = classes.index(label)
-        if len(self.intercept_) < len(classes):
-            return self._explain(text, 0, label, 1 if position else -1)
-        return self._explain(text, position, label)
+        return self._explain_label(text, label)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state if "clean" in state else migrate_classifier(state))

@@ -48,5 +48,5 @@ class BlockPipeline(Pipeline):
             union.learn_matrices(columns), union.transformer_list, union.sources, strict=True
         )
         blocks = [Features(matrix, block.strength, str(at)) for matrix, (_, block), at in found]
-        head.fit_blocks(blocks, targets, weights[is_used])
+        head.fit_blocks(blocks, targets, weights[is_used], union.groups(columns))
         return self

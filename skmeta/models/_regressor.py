@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
-from skmeta._utils.validation import check_integer
 from skmeta.linear import RidgeHead
 from skmeta.models._base import TextModel, of_head
 from skmeta.models._explanation import Explanation
@@ -144,11 +143,7 @@ class TextRegressor(RegressorMixin, TextModel):
         explanation : list of (str, float)
             As from :meth:`TextClassifier.explain`. Its ``score`` is the prediction.
         """
-        check_integer("target", target, 0)
-        if target >= len(self.intercept_):
-            raise ValueError(f"target must be below {len(self.intercept_)}; got {target}.")
-        label = f"target {target}" if len(self.intercept_) > 1 else "prediction"
-        return self._explain(text, target, label)
+        return self._explain_target(text, target)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

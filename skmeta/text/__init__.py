@@ -2,7 +2,14 @@
 
 from skmeta.text._base import HoldsEmbedding, TextTransformer, rows_in_use, with_embedding
 from skmeta.text._compact import compact
-from skmeta.text._input import as_list, check_texts, is_missing
+from skmeta.text._input import (
+    as_list,
+    check_column_order,
+    check_pairs,
+    check_texts,
+    column_names,
+    is_missing,
+)
 from skmeta.text._languages import LowCoverageWarning, choose_table, warn_if_unknown_language
 from skmeta.text._pairs import PairFeaturizer
 from skmeta.text.neural import BertEncoder, LaserEncoder, NeuralEncoder, SentenceEncoder
@@ -33,8 +40,11 @@ __all__ = [
     "USIFPooler",
     "WordPooler",
     "as_list",
+    "check_column_order",
+    "check_pairs",
     "check_texts",
     "choose_table",
+    "column_names",
     "compact",
     "is_missing",
     "rows_in_use",

@@ -1,0 +1,160 @@
+"""The blocks of a model of pairs. They all read a ``Comparison``, so words are matched once."""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from skmeta.blocks._base import Block
+from skmeta.blocks.pairs._matches import Matches
+from skmeta.blocks.pairs._summary import summarize
+from skmeta.blocks.pairs._terms import Terms, find_terms, join_terms, name_term
+
+_E = lambda k, d: float(os.environ.get(k, d))
+# A column that hardly varies is magnified no further, and no value lies more spreads from the mean.
+_LEAST_SPREAD, _MAX_DEVIATION = 0.02, 4
+_N_LANDMARKS, _GAMMA, _LEAST_EIGENVALUE = int(_E("NL", 256)), _E("GAMMA", 0.4), 1e-3
+_MAX_TERMS = 500_000
+# A row of terms is as long as if it had so many more, so that one term alone is no unit vector.
+_SPARE_TERMS = 10
+
+
+class Comparison(NamedTuple):
+    """What is kept of the matches of some pairs."""
+
+    #: The names of the columns of ``summary``, and the words that the terms number.
+    names: list[str]
+    words: list[str]
+    summary: np.ndarray
+    #: The vector of each text's unmatched words, side by side or, if symmetric, added up.
+    remainders: np.ndarray
+    shared: Terms
+    missing: Terms
+
+    @classmethod
+    def of(cls, matches: Matches, words: list[str], symmetric: bool) -> "Comparison":
+        """Sum up the matches of one batch."""
+        vectors = matches.remainders
+        # A short vector stays short, since there a word or two are nearly matched.
+        vectors = vectors / np.sqrt(2 + 2 * np.einsum("ij,ij->i", vectors, vectors))[:, None]
+        if symmetric:
+            vectors = vectors[::2] + vectors[1::2]
+        else:
+            vectors = vectors.reshape(len(matches), 2 * vectors.shape[1])
+        names, summary = summarize(matches, symmetric)
+        return cls(names, words, summary, vectors, *find_terms(matches, symmetric))
+
+    @classmethod
+    def concatenate(cls, parts: list["Comparison"]) -> "Comparison":
+        """Return the pairs of one part after another."""
+        if len(parts) == 1:
+            return parts[0]
+        names, words, summaries, remainders, *all_terms = zip(*parts, strict=True)
+        starts = np.cumsum([0, *map(len, summaries)])
+        shared, missing = (
+            join_terms(
+                [Terms(keys, pairs + at) for (keys, pairs), at in zip(own, starts, strict=False)]
+            )
+            for own in all_terms
+        )
+        return cls(names[0], words[0], np.vstack(summaries), np.vstack(remainders), shared, missing)
+
+
+class MatchSummary(Block):
+    """``MatchFeaturizer``'s columns, standardised."""
+
+    strength = _E("S1", 0.2)
+
+    def learn(self, comparison: Comparison) -> None:
+        summary, self._names = comparison.summary, comparison.names
+        self._means = summary.mean(axis=0, dtype=float).astype(np.float32)
+        self._spreads = np.maximum(summary.std(axis=0, dtype=float), _LEAST_SPREAD).astype(
+            np.float32
+        )
+
+    def features(self, comparison: Comparison) -> np.ndarray:
+        deviations = (comparison.summary - self._means) / self._spreads
+        return deviations.clip(-_MAX_DEVIATION, _MAX_DEVIATION) / len(self._names) ** 0.5
+
+    def feature_names(self) -> list[str] | None:
+        return self._names
+
+
+class MatchLandmarks(MatchSummary):
+    """How near a pair's summary lies to those of some training pairs.
+
+    A linear model on these is a kernel machine (Williams and Seeger 2001). It can learn that one
+    column matters only where another is high, as boosted trees would.
+    """
+
+    strength = _E("S2", 0.35)
+
+    def learn(self, comparison: Comparison) -> None:
+        super().learn(comparison)
+        rows = super().features(comparison)
+        self._landmarks = rows[:: -(-len(rows) // _N_LANDMARKS)].copy()
+        gram = self._nearness(self._landmarks.astype(float))
+        self._center = gram.mean(axis=0).astype(np.float32)
+        values, vectors = np.linalg.eigh(gram)
+        whitener = vectors / np.sqrt(np.maximum(values, _LEAST_EIGENVALUE)) @ vectors.T
+        # The landmarks' own rows have the squared length 1 - gram.mean(), once centred.
+        self._whitener = np.float32(whitener / np.sqrt(max(1 - gram.mean(), _LEAST_EIGENVALUE)))
+
+    def _nearness(self, rows: np.ndarray) -> np.ndarray:
+        squares = np.add.outer((rows**2).sum(axis=1), (self._landmarks**2).sum(axis=1))
+        return np.exp(-_GAMMA * (squares - 2 * rows @ self._landmarks.T))
+
+    def _centred(self, comparison: Comparison) -> np.ndarray:
+        return self._nearness(super().features(comparison)) - self._center
+
+    def features(self, comparison: Comparison) -> np.ndarray:
+        return self._centred(comparison) @ self._whitener
+
+    def feature_names(self) -> None:
+        return None
+
+
+class MissingVectors(Block):
+    """The vectors of the words that the other text lacks."""
+
+    strength = _E("S3", 0.1)
+
+    def features(self, comparison: Comparison) -> np.ndarray:
+        return comparison.remainders
+
+
+class PairTerms(Block):
+    """The words and runs of two that the texts share or, unless ``shared``, that one lacks."""
+
+    def __init__(self, shared: bool = False) -> None:
+        self.shared = shared
+
+    @property
+    def strength(self) -> float:  # type: ignore[override]
+        return _E("S4", 0.08) if self.shared else _E("S5", 0.15)
+
+    def _terms(self, comparison: Comparison) -> Terms:
+        return comparison.shared if self.shared else comparison.missing
+
+    def learn(self, comparison: Comparison) -> None:
+        keys = self._terms(comparison).keys
+        keys, counts = np.unique(keys[keys >= 0], return_counts=True)
+        self._keys = np.sort(keys[np.argsort(-counts, kind="stable")[:_MAX_TERMS]])
+        self._words = comparison.words
+
+    def features(self, comparison: Comparison) -> sparse.csr_matrix:
+        (keys, pairs), n_pairs = self._terms(comparison), len(comparison.summary)
+        columns = self._keys.searchsorted(keys)
+        is_known = columns < len(self._keys)
+        is_known[is_known] = self._keys[columns[is_known]] == keys[is_known]
+        # Unknown terms count towards a row's length, so a held-out pair looks as a new one will.
+        shares = np.float32(1 / (np.bincount(pairs, minlength=n_pairs) + _SPARE_TERMS))
+        pairs = pairs[is_known]
+        entries = shares[pairs], (pairs, columns[is_known])
+        matrix = sparse.csr_matrix(entries, (n_pairs, len(self._keys)))
+        np.sqrt(matrix.data, out=matrix.data)
+        return matrix
+
+    def feature_names(self) -> list[str]:
+        return [name_term(key, self._words) for key in self._keys.tolist()]
