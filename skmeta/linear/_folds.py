@@ -91,8 +91,11 @@ def find_groups(blocks: list[Features], strata: np.ndarray, given: Any) -> np.nd
     """Number the groups of rows that must share a fold.
 
     Copies in different folds make learning by heart seem to pay. Where texts really recur it does
-    pay, so those copies stay apart. Excerpts of one text always share a fold.
+    pay, so those copies stay apart. Excerpts of one text always share a fold. Groups that are given
+    stand as they are: pairs of texts have so few terms that most would pass for excerpts.
     """
+    if given is not None:
+        return np.unique(given, return_inverse=True)[1]
     everyone, rng = np.arange(len(strata)), np.random.default_rng(0)
     # einsum, unlike BLAS, gives equal rows equal sums wherever they lie.
     sketch = sum(
@@ -112,7 +115,7 @@ def find_groups(blocks: list[Features], strata: np.ndarray, given: Any) -> np.nd
     chances[counts > max(len(groups) / 4, 10)] = 1
     stays_apart = (rng.random(len(counts)) < chances)[groups]
     links = np.where(stays_apart, everyone, first[groups])
-    return _connect(links, everyone if given is None else _first_of(given))
+    return _connect(links)
 
 
 def assign_folds(

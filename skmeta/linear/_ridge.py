@@ -74,7 +74,7 @@ class RidgeHead(RegressorMixin, BaseEstimator):
     ) -> HeldOut:
         """Choose the settings on held-out rows, and then fit on all.
 
-        The rows of a group share a fold. So do copies and near-copies, unless texts really recur.
+        The rows of a group share a fold. By default copies and near-copies do, unless texts recur.
         """
         if self.alpha != "auto":
             check_number("alpha, unless it is 'auto',", self.alpha, ends="()")

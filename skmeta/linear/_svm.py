@@ -79,7 +79,7 @@ class CalibratedSVM(ClassifierMixin, BaseEstimator):
     ) -> HeldOut:
         """Choose the settings and calibrate on held-out rows, and then fit on all.
 
-        The rows of a group share a fold. So do copies and near-copies, unless texts really recur.
+        The rows of a group share a fold. By default copies and near-copies do, unless texts recur.
         """
         if self.C != "auto":
             check_number("C, unless it is 'auto',", self.C, ends="()")

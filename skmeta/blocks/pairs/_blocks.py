@@ -1,6 +1,5 @@
 """The blocks of a model of pairs. They all read a ``Comparison``, so words are matched once."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,9 @@ from skmeta.blocks.pairs._matches import Matches
 from skmeta.blocks.pairs._summary import summarize
 from skmeta.blocks.pairs._terms import Terms, find_terms, join_terms, name_term
 
-_E = lambda k, d: float(os.environ.get(k, d))
 # A column that hardly varies is magnified no further, and no value lies more spreads from the mean.
 _LEAST_SPREAD, _MAX_DEVIATION = 0.02, 4
-_N_LANDMARKS, _GAMMA, _LEAST_EIGENVALUE = int(_E("NL", 256)), _E("GAMMA", 0.4), 1e-3
+_N_LANDMARKS, _GAMMA, _LEAST_EIGENVALUE = 256, 0.4, 1e-3
 _MAX_TERMS = 500_000
 # A row of terms is as long as if it had so many more, so that one term alone is no unit vector.
 _SPARE_TERMS = 10
@@ -64,7 +62,7 @@ class Comparison(NamedTuple):
 class MatchSummary(Block):
     """``MatchFeaturizer``'s columns, standardised."""
 
-    strength = _E("S1", 0.2)
+    strength = 0.2
 
     def learn(self, comparison: Comparison) -> None:
         summary, self._names = comparison.summary, comparison.names
@@ -88,7 +86,7 @@ class MatchLandmarks(MatchSummary):
     column matters only where another is high, as boosted trees would.
     """
 
-    strength = _E("S2", 0.35)
+    strength = 0.35
 
     def learn(self, comparison: Comparison) -> None:
         super().learn(comparison)
@@ -118,7 +116,7 @@ class MatchLandmarks(MatchSummary):
 class MissingVectors(Block):
     """The vectors of the words that the other text lacks."""
 
-    strength = _E("S3", 0.1)
+    strength = 0.1
 
     def features(self, comparison: Comparison) -> np.ndarray:
         return comparison.remainders
@@ -132,7 +130,7 @@ class PairTerms(Block):
 
     @property
     def strength(self) -> float:  # type: ignore[override]
-        return _E("S4", 0.08) if self.shared else _E("S5", 0.15)
+        return 0.08 if self.shared else 0.15
 
     def _terms(self, comparison: Comparison) -> Terms:
         return comparison.shared if self.shared else comparison.missing
