@@ -133,9 +133,12 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         """Return the name of each feature, after that of its block."""
         named = zip(self.transformer_list, np.diff(self.bounds_), strict=True)
         names = [
-            f"{n}__{own}" for (n, block), k in named for own in block.feature_names() or range(k)
+            f"{n}__{own}" for (n, block), k in named for own in self._names_of(block) or range(k)
         ]
         return np.array(names, dtype=object)
+
+    def _names_of(self, block: Block) -> list[str] | None:
+        return block.feature_names()
 
     def __sklearn_is_fitted__(self) -> bool:
         return "bounds_" in vars(self)

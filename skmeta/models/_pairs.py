@@ -8,13 +8,13 @@ from sklearn.base import ClassifierMixin, RegressorMixin, clone
 from sklearn.utils import Tags
 
 from skmeta._utils.validation import check_option
-from skmeta.blocks.pairs import WordMatcher, make_pair_union
+from skmeta.blocks.pairs import WordMatcher, make_pair_union, read_pairs
 from skmeta.embedding import Embedding
 from skmeta.linear import CalibratedSVM, RidgeHead
 from skmeta.models._base import TextModel, of_head
 from skmeta.models._pair_explanation import PairExplanation
 from skmeta.models._pipeline import BlockPipeline
-from skmeta.text import check_pairs, choose_table, column_names, with_embedding
+from skmeta.text import choose_table, with_embedding
 
 
 class PairModel(TextModel):
@@ -25,7 +25,7 @@ class PairModel(TextModel):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, head: Any) -> Self:
         check_option("symmetric", self.symmetric, (True, False))
-        columns = list(check_pairs(X, handle_missing=self.handle_missing, join_tokens=True))
+        described, columns = read_pairs(X, self.handle_missing)
         for texts, side in zip(columns, ("first", "second"), strict=True):
             if texts and not any(map(str.strip, texts)):
                 raise ValueError(
@@ -37,7 +37,7 @@ class PairModel(TextModel):
             embedding = choose_table(columns[0] + columns[1])
         union = make_pair_union(
             clone(WordMatcher(embedding, clean=self.clean, n_jobs=self.n_jobs)),
-            column_names(X),
+            columns=described,
             symmetric=self.symmetric,
             handle_missing=self.handle_missing,
         )

@@ -21,9 +21,8 @@ _SPARE_TERMS = 10
 class Comparison(NamedTuple):
     """What is kept of the matches of some pairs."""
 
-    #: The names of the columns of ``summary``, and the words that the terms number.
+    #: The names of the columns of ``summary``.
     names: list[str]
-    words: list[str]
     summary: np.ndarray
     #: The vector of each text's unmatched words, side by side or, if symmetric, added up.
     remainders: np.ndarray
@@ -31,7 +30,7 @@ class Comparison(NamedTuple):
     missing: Terms
 
     @classmethod
-    def of(cls, matches: Matches, words: list[str], symmetric: bool) -> "Comparison":
+    def of(cls, matches: Matches, symmetric: bool) -> "Comparison":
         """Sum up the matches of one batch."""
         vectors = matches.remainders
         # A short vector stays short, since there a word or two are nearly matched.
@@ -41,14 +40,14 @@ class Comparison(NamedTuple):
         else:
             vectors = vectors.reshape(len(matches), 2 * vectors.shape[1])
         names, summary = summarize(matches, symmetric)
-        return cls(names, words, summary, vectors, *find_terms(matches, symmetric))
+        return cls(names, summary, vectors, *find_terms(matches, symmetric))
 
     @classmethod
     def concatenate(cls, parts: list["Comparison"]) -> "Comparison":
         """Return the pairs of one part after another."""
         if len(parts) == 1:
             return parts[0]
-        names, words, summaries, remainders, *all_terms = zip(*parts, strict=True)
+        names, summaries, remainders, *all_terms = zip(*parts, strict=True)
         starts = np.cumsum([0, *map(len, summaries)])
         shared, missing = (
             join_terms(
@@ -56,7 +55,7 @@ class Comparison(NamedTuple):
             )
             for own in all_terms
         )
-        return cls(names[0], words[0], np.vstack(summaries), np.vstack(remainders), shared, missing)
+        return cls(names[0], np.vstack(summaries), np.vstack(remainders), shared, missing)
 
 
 class MatchSummary(Block):
@@ -139,7 +138,6 @@ class PairTerms(Block):
         keys = self._terms(comparison).keys
         keys, counts = np.unique(keys[keys >= 0], return_counts=True)
         self._keys = np.sort(keys[np.argsort(-counts, kind="stable")[:_MAX_TERMS]])
-        self._words = comparison.words
 
     def features(self, comparison: Comparison) -> sparse.csr_matrix:
         (keys, pairs), n_pairs = self._terms(comparison), len(comparison.summary)
@@ -154,5 +152,6 @@ class PairTerms(Block):
         np.sqrt(matrix.data, out=matrix.data)
         return matrix
 
-    def feature_names(self) -> list[str]:
-        return [name_term(key, self._words) for key in self._keys.tolist()]
+    def term_names(self, words: list[str]) -> list[str]:
+        """Return the name of each feature, given the words that the matcher has ranked."""
+        return [name_term(key, words) for key in self._keys.tolist()]

@@ -1,11 +1,12 @@
 """The first step of a model of pairs."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from skmeta.blocks._base import Block
-from skmeta.blocks._columns import TEXT, Column
+from skmeta.blocks._columns import TEXT, Column, read_columns
 from skmeta.blocks._union import BlockUnion
 from skmeta.blocks.pairs._blocks import (
     Comparison,
@@ -17,7 +18,16 @@ from skmeta.blocks.pairs._blocks import (
 from skmeta.blocks.pairs._groups import group_pairs
 from skmeta.blocks.pairs._matcher import WordMatcher
 from skmeta.blocks.pairs._matches import Matches
-from skmeta.text import check_column_order, check_pairs
+from skmeta.text import check_column_order, check_pairs, column_names
+
+
+def read_pairs(X: Any, handle_missing: str) -> tuple[list[Column], list[Any]]:
+    """Return the two columns of some pairs, and their texts. A dict may hold the columns."""
+    if isinstance(X, Mapping) and len(X) == 2:
+        columns: list[Column] = [(name, TEXT) for name in X]
+        return columns, read_columns(X, columns, handle_missing)
+    texts = check_pairs(X, handle_missing=handle_missing, join_tokens=True)
+    return [(name, TEXT) for name in column_names(X) or [None, None]], list(texts)
 
 
 class PairUnion(BlockUnion, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -50,9 +60,12 @@ class PairUnion(BlockUnion, auto_wrap_output_keys=None):  # type: ignore[call-ar
 
     def check(self, X: Any) -> list[Any]:
         """Return the first texts and the second."""
+        names = [name for name, _ in self.columns]
         if not self.symmetric:
-            check_column_order(X, [name for name, _ in self.columns])
-        return list(check_pairs(X, handle_missing=self.handle_missing, join_tokens=True))
+            check_column_order(X, names)
+        if isinstance(X, Mapping) and names[0] is not None:
+            return read_columns(X, self.columns, self.handle_missing)
+        return read_pairs(X, self.handle_missing)[1]
 
     def groups(self, columns: list[Any]) -> np.ndarray:
         """Number the pairs, so that those which share a text are held out together."""
@@ -63,7 +76,7 @@ class PairUnion(BlockUnion, auto_wrap_output_keys=None):  # type: ignore[call-ar
         self.matcher.warn_of_language(*columns)
 
     def _compare(self, matches: Matches) -> Comparison:
-        return Comparison.of(matches, self.matcher.words_, self.symmetric)
+        return Comparison.of(matches, self.symmetric)
 
     def read(self, columns: list[Any]) -> list[Any]:
         """Return the one input of all the blocks."""
@@ -79,14 +92,19 @@ class PairUnion(BlockUnion, auto_wrap_output_keys=None):  # type: ignore[call-ar
         self.warn_of_language(columns)
         return np.vstack(self.matcher.map(lambda each: sum(self.scores(each, weights)), *columns))
 
+    def _names_of(self, block: Block) -> list[str] | None:
+        if isinstance(block, PairTerms):
+            return block.term_names(self.matcher.words_)
+        return block.feature_names()
+
     def scores(self, matches: Matches, weights: np.ndarray) -> list[np.ndarray]:
         """Return each block's features of some pairs, times its part of a matrix."""
         blocks = zip(self.blocks([self._compare(matches)]), self.split(weights), strict=True)
         return [block.features(comparison) @ part for (block, comparison), part in blocks]
 
 
-def make_pair_union(matcher: WordMatcher, names: list[Any], **options: Any) -> PairUnion:
-    """Return the unfitted blocks of a model of pairs, whose columns may have names."""
+def make_pair_union(matcher: WordMatcher, **options: Any) -> PairUnion:
+    """Return the unfitted blocks of a model of pairs."""
     blocks: list[tuple[str, Block]] = [
         ("matches", MatchSummary()),
         ("landmarks", MatchLandmarks()),
@@ -94,5 +112,4 @@ def make_pair_union(matcher: WordMatcher, names: list[Any], **options: Any) -> P
         ("shared", PairTerms(shared=True)),
         ("missing", PairTerms()),
     ]
-    columns = [(name, TEXT) for name in names or [None, None]]
-    return PairUnion(blocks, matcher=matcher, columns=columns, **options)
+    return PairUnion(blocks, matcher=matcher, **options)

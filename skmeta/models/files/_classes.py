@@ -11,13 +11,14 @@ import numpy as np
 
 import skmeta
 from skmeta import blocks, linear
+from skmeta.blocks import pairs
 from skmeta.models._pipeline import BlockPipeline
 from skmeta.text import SIFPooler
 
 State = dict[str, Any]
 
 # These import this module, so they are found by their public names.
-MODELS = ("TextClassifier", "TextRegressor")
+MODELS = ("TextClassifier", "TextRegressor", "PairClassifier", "PairRegressor")
 _PARTS: dict[str, type] = {
     "pipeline": BlockPipeline,
     "union": blocks.BlockUnion,
@@ -27,6 +28,12 @@ _PARTS: dict[str, type] = {
     "characters": blocks.CharacterTfidf,
     "category": blocks.CategoryBlock,
     "number": blocks.NumberBlock,
+    "pair union": pairs.PairUnion,
+    "matcher": pairs.WordMatcher,
+    "matches": pairs.MatchSummary,
+    "landmarks": pairs.MatchLandmarks,
+    "missing vectors": pairs.MissingVectors,
+    "pair terms": pairs.PairTerms,
     "svm": linear.CalibratedSVM,
     "ridge": linear.RidgeHead,
 }
