@@ -37,7 +37,9 @@ def ids(text, draw):
     key = uuid.UUID(int=draw.getrandbits(128))
     day, time = draw.randrange(1, 29), f"{draw.randrange(24)}:{draw.randrange(10, 60)}"
     date = draw.choice([f"2026-03-{day:02}", f"{day}/03/2026", f"March {day}, 2026"])
-    return draw.choice([f"{text} Ref {number} {key} {date} {time}", f"[{number}] {text} {key} {date}"])
+    return draw.choice(
+        [f"{text} Ref {number} {key} {date} {time}", f"[{number}] {text} {key} {date}"]
+    )
 
 
 def links(text, draw):

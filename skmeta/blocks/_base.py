@@ -47,7 +47,9 @@ class Block(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
         return None
 
     def _values_of(self, X: Any) -> Any:
-        return Reader(self.clean).read(check_texts(X, handle_missing="empty", join_tokens=True))
+        return Reader(self.clean, True).read(
+            check_texts(X, handle_missing="empty", join_tokens=True)
+        )
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one column, apart from any model."""

@@ -154,6 +154,8 @@ def _codes(part: str, kind: str) -> list[str]:
     """Return the terms of a dropped part: its kind, itself if it is short, and its runs."""
     if kind == "mark":
         return [f"<mark:{part.strip()[:2]}>"]
+    if kind == "courtesy":
+        return [f"<courtesy:{run.lower()}>" for run in _CODE_PART.findall(part[:_MAX_CODE_LENGTH])]
     runs = [] if kind == "number" else islice(_CODE_PART.finditer(part), _MAX_CODE_PARTS)
     forms = [run[0] for run in runs]
     if len(part) <= _MAX_CODE_LENGTH and (kind != "number" or part.isdigit()):

@@ -48,7 +48,7 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
     @cached_property
     def _readers(self) -> list[Reader | None]:
-        return [Reader(self.clean) if kind == TEXT else None for _, kind in self.columns]
+        return [Reader(self.clean, True) if kind == TEXT else None for _, kind in self.columns]
 
     def check(self, X: Any) -> list[Any]:
         """Return the values of each column."""

@@ -8,13 +8,13 @@ import numpy as np
 from skmeta._utils.arrays import Ragged
 from skmeta.blocks._base import Block
 from skmeta.blocks._negation import find_negated
-from skmeta.formats import quantize
+from skmeta.text.vectors import learn_relevance
 from skmeta.text import TextVectorizer
 from skmeta.text.reading import Layout, Reading, for_each_batch, split_words
 
 # A word that training saw so often is no typo.
 _OFTEN, _MAX_TRAINING_WORDS = 3, 20_000
-_MAX_ANCHORS, _MAX_SAMPLED_TEXTS = 2000, 20_000
+_MAX_SAMPLED_TEXTS = 20_000
 _NEGATED_WEIGHT = np.float32(1)
 
 
@@ -41,19 +41,11 @@ class PooledVectors(Block, TextVectorizer):
         self._load_table()
         if not self._cleans:
             return
-        counts: Counter[str] = Counter()
-        for chunk, count in zip(
-            reading.memo.chunks, np.bincount(reading.numbers).tolist(), strict=False
-        ):
-            for word in filter(str.isalpha, split_words(chunk)):
-                counts[word] += count
-        frequent = counts.most_common(_MAX_TRAINING_WORDS)
-        self._training_words = [word for word, count in frequent if count >= _OFTEN]
+        self._training_words = _frequent_words(reading)
         self._anchors = np.empty((0, self._n_features_out), np.int8)
         places, weights, vectors = self._pooling.tokens(_sample(reading))
-        masses = np.bincount(places.values, weights, len(vectors))
-        kept = np.argsort(-masses, kind="stable")[:_MAX_ANCHORS]
-        self._anchors = quantize(vectors[kept[masses[kept] > 0]])[0]
+        counts = np.bincount(places.values, weights, len(vectors))
+        self._anchors, self._least_weight = learn_relevance(vectors, counts)
         self._n_features_out *= 2
         self._forget()
 
@@ -87,6 +79,16 @@ class PooledVectors(Block, TextVectorizer):
     def feature_names(self) -> list[str]:
         prefixes = ["textvectorizer", "negated"][: 1 + self._cleans]
         return [f"{prefix}{at}" for prefix in prefixes for at in range(self._pooling.width)]
+
+
+def _frequent_words(reading: Reading) -> list[str]:
+    counts: Counter[str] = Counter()
+    for chunk, count in zip(
+        reading.memo.chunks, np.bincount(reading.numbers).tolist(), strict=False
+    ):
+        for word in filter(str.isalpha, split_words(chunk)):
+            counts[word] += count
+    return [word for word, count in counts.most_common(_MAX_TRAINING_WORDS) if count >= _OFTEN]
 
 
 def _sample(reading: Reading) -> Reading:

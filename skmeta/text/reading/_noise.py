@@ -12,6 +12,9 @@ from skmeta.text.reading._normalize import normalize
 #: Where a dropped part of a chunk starts and stops, and its kind.
 Part = tuple[int, int, str]
 
+#: Put before a chunk, it has all of the chunk dropped. No chunk of a text holds a space.
+COURTESY = " "
+
 _ATTRIBUTE = r"""[\w:.@-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)"""
 # A tag holds a name alone or some attribute with a value, which "a <b and c> d" does not.
 _MARKUP = rf"""(?ix)
@@ -87,6 +90,12 @@ class Cleaned(str):
     whole: str
 
 
+def _cleaned(kept: str, whole: str, parts: list[Part]) -> Cleaned:
+    cleaned = Cleaned(kept)
+    cleaned.whole, cleaned.parts = whole, sorted(parts)
+    return cleaned
+
+
 def _glued(match: re.Match[str]) -> str:
     return _SPACE.sub(lambda space: _GLUE.get(space[0], "\x01"), match[0])
 
@@ -112,6 +121,9 @@ def clean_chunk(chunk: str) -> str:
     """Return a chunk normalised, and as ``Cleaned`` if any of it carries no meaning."""
     if _is_plain_word(chunk):
         return chunk
+    if chunk.startswith(COURTESY):
+        whole = normalize(chunk[1:].translate(_UNGLUE))
+        return _cleaned(" " * len(whole), whole, [(0, len(whole), "courtesy")])
     kept = whole = normalize(chunk if chunk.isprintable() else chunk.translate(_UNGLUE))
     parts: list[Part] = []
 
@@ -133,11 +145,7 @@ def clean_chunk(chunk: str) -> str:
         is_empty = kept.isascii() and not any(map(str.isalnum, kept))
         kept = (_NOT_AN_ENDING if is_empty else _BRACKETS).sub(_blanker(parts, "mark"), kept)
     kept = _MARKS.sub(_blanker(parts, "mark"), kept)
-    if not parts:
-        return kept
-    cleaned = Cleaned(kept)
-    cleaned.whole, cleaned.parts = whole, sorted(parts)
-    return cleaned
+    return _cleaned(kept, whole, parts) if parts else kept
 
 
 def dropped_parts(chunk: str) -> Iterator[tuple[str, str]]:

@@ -8,8 +8,9 @@ import numpy as np
 
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
+from skmeta.text.reading._courtesy import find_courtesies, hints
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
-from skmeta.text.reading._noise import clean_chunk, glue
+from skmeta.text.reading._noise import COURTESY, clean_chunk, glue
 
 Result = TypeVar("Result")
 
@@ -87,11 +88,12 @@ class Reader(MemoKeeper):
     """Reads texts, and remembers their chunks from call to call.
 
     Without ``clean``, a chunk is left as it is written, and only a plain space ends it.
+    With ``drops_courtesies``, cleaning also drops greetings, signatures and disclaimers.
     """
 
-    def __init__(self, clean: bool) -> None:
+    def __init__(self, clean: bool, drops_courtesies: bool = False) -> None:
         super().__init__(clean_chunk if clean else None)
-        self.clean = clean
+        self.clean, self._drops_courtesies = clean, drops_courtesies
 
     def read(self, texts: list[str]) -> Reading:
         """Return the reading of any number of texts."""
@@ -100,4 +102,18 @@ class Reader(MemoKeeper):
         return Reading(texts, self.clean, memo, Ragged.concatenate(parts))
 
     def _split(self, memo: Memo, texts: list[str]) -> Ragged:
-        return memo.split(list(map(glue, texts))) if self.clean else memo.split(texts, " ")
+        if not self.clean:
+            return memo.split(texts, " ")
+        numbers, bounds = chunks = memo.split(texts := list(map(glue, texts)))
+        if self._drops_courtesies and len(
+            hinted := memo.cuts(hints).values.take(numbers).nonzero()[0]
+        ):
+            places, marked = [], []
+            for at in dict.fromkeys((bounds.searchsorted(hinted, "right") - 1).tolist()):
+                cleaned = [memo.chunks[n] for n in numbers[bounds[at] : bounds[at + 1]].tolist()]
+                if found := find_courtesies(texts[at], cleaned):
+                    written = texts[at].split()
+                    places += [bounds[at] + place for place in found]
+                    marked += [COURTESY + written[place] for place in found]
+            numbers[places] = memo.numbers(marked)
+        return chunks

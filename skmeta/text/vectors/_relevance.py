@@ -5,8 +5,11 @@ import numpy as np
 from skmeta._utils.threads import row_blocks
 from skmeta.formats import quantize
 
-# The weight rises from the least to 1 as the best cosine to a training word crosses this range.
-_LOW, _HIGH, _LEAST_WEIGHT = 0.35, 0.65, 0.1
+# A vector turns from strange to familiar as its best cosine to a training word crosses this range.
+_COSINES = 0.35, 0.65
+_MAX_ANCHORS, _N_JUDGED = 2000, 500
+# A strange word counts fully if this share of a new text's words would be strange anyway.
+_OPEN_SHARE, _LEAST_WEIGHT = 0.2, 0.1
 
 
 def _codes(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,11 +23,12 @@ class Relevance:
     Products of small whole numbers are exact, so a weight does not depend on the batch.
     """
 
-    def __init__(self, anchors: np.ndarray) -> None:
+    def __init__(self, anchors: np.ndarray, least: float) -> None:
         self._anchors, self._lengths = _codes(anchors.astype(np.float32))
+        self._least = least
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        """Return the weight of each vector."""
+        """Return the weight of each vector, from ``least`` to 1."""
         if not len(self._anchors):
             return np.ones(len(vectors))
         codes, lengths = _codes(vectors)
@@ -33,4 +37,20 @@ class Relevance:
             products = codes[block] @ self._anchors.T
             products /= self._lengths
             best[block] = products.max(axis=1)
-        return np.interp(best / lengths, (_LOW, _HIGH), (_LEAST_WEIGHT, 1))
+        return np.interp(best / lengths, _COSINES, (self._least, 1))
+
+
+def learn_relevance(vectors: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return the anchors and the least weight, from the training words' vectors and counts.
+
+    Among support requests a strange word is an aside, but in reviews it may be the verdict. The
+    words that training saw once tell how often a new text's own words will be strange.
+    """
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    n_common = min(np.count_nonzero(counts > 1), _MAX_ANCHORS)
+    common, rare = order[:n_common], order[n_common:]
+    judged = vectors[rare[:: len(rare) // _N_JUDGED + 1]]
+    strangeness = 1 - Relevance(vectors[common], 0)(judged).mean() if len(rare) and n_common else 1
+    share = strangeness * counts[rare].sum() / max(counts.sum(), 1)
+    least = float(np.clip(share / _OPEN_SHARE, _LEAST_WEIGHT, 1))
+    return quantize(vectors[order[: _MAX_ANCHORS if least < 1 else 0]])[0], least

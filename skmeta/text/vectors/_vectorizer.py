@@ -92,6 +92,7 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
     # What a supervised subclass learns: words that are never mended, and vectors that count fully.
     _training_words: Any = ()
     _anchors: np.ndarray | None = None
+    _least_weight = 1.0
 
     def __init__(
         self,
@@ -252,7 +253,7 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         common = (
             table.width if self._axes is not None else min(self._n_features_out, table.width),
             Mender(table, self._n_spelt, self._training_words) if self._cleans else None,
-            None if self._anchors is None else Relevance(self._anchors),
+            None if self._anchors is None else Relevance(self._anchors, self._least_weight),
         )
         if self._pooler is not None:
             return WordPooling(self._pooler, *common)
