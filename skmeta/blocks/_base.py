@@ -47,7 +47,7 @@ class Block(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
         return None
 
     def _values_of(self, X: Any) -> Any:
-        return Reader(self.clean, True).read(
+        return Reader(self.clean, drops_courtesies=True).read(
             check_texts(X, handle_missing="empty", join_tokens=True)
         )
 

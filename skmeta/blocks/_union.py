@@ -48,7 +48,12 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
     @cached_property
     def _readers(self) -> list[Reader | None]:
-        return [Reader(self.clean, True) if kind == TEXT else None for _, kind in self.columns]
+        kinds = (kind for _, kind in self.columns)
+        readers = [Reader(self.clean, drops_courtesies=True) if k == TEXT else None for k in kinds]
+        for block, at in self.blocks(list(range(len(readers)))):
+            if isinstance(block, PooledVectors):
+                readers[at] = block.reader()
+        return readers
 
     def check(self, X: Any) -> list[Any]:
         """Return the values of each column."""
@@ -80,8 +85,15 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
     def learn_matrices(self, columns: list[Any]) -> list[Any]:
         """Fit the blocks on checked columns, and return the features of each."""
+        # Vectors learn first, since they mend the typos that the other blocks would see.
+        for block, texts in self.blocks(columns):
+            if isinstance(block, PooledVectors):
+                block.fit(texts)
         vars(self).pop("_readers", None)  # their memos hold what the blocks cut before
-        matrices = [block.learn_features(own) for block, own in self.blocks(self.read(columns))]
+        matrices = [
+            block.features(own) if isinstance(block, PooledVectors) else block.learn_features(own)
+            for block, own in self.blocks(self.read(columns))
+        ]
         self.bounds_ = [0, *accumulate(matrix.shape[1] for matrix in matrices)]
         self.warn_of_language(columns)
         return matrices

@@ -1,16 +1,16 @@
 """The pooled vectors of a text, as a block."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
 from skmeta.blocks._base import Block
 from skmeta.blocks._negation import find_negated
-from skmeta.text.vectors import learn_relevance
 from skmeta.text import TextVectorizer
-from skmeta.text.reading import Layout, Reading, for_each_batch, split_words
+from skmeta.text.reading import Layout, Reader, Reading, for_each_batch, split_words
+from skmeta.text.vectors import learn_relevance
 
 # A word that training saw so often is no typo.
 _OFTEN, _MAX_TRAINING_WORDS = 3, 20_000
@@ -70,11 +70,27 @@ class PooledVectors(Block, TextVectorizer):
             shares[:, 1] *= _NEGATED_WEIGHT * layout.by_chunk(find_negated(layout.reading, False))
         return shares.sum(axis=1) / (self._pooling.length(layout.reading) or 1)
 
-    def mends(self, layout: Layout) -> dict[str, str]:
+    def reader(self) -> Reader:
+        """Return a reader that mends texts, for all the blocks of the column."""
+        return Reader(self._cleans, self._mender.respell, drops_courtesies=True)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.learn(Reader(self.clean, drops_courtesies=True).read(self._read(X)))
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit(texts := self._read(X)).transform(texts)
+
+    def _values_of(self, X: Any) -> Reading:
+        self._check_fitted()
+        return self.reader().read(self._read(X))
+
+    def mends(self, text: str) -> dict[str, str]:
         """Return each word of a text that is rewritten, with the word that it becomes."""
-        mender = self._pooling.mender
-        chunks = layout.chunks if mender else []
-        return {word: meant for chunk in chunks for word, meant in mender.mends(chunk).items()}
+        chunks = Reader(True).read([text]).memo.chunks if self._cleans else []
+        return {
+            word: meant for chunk in chunks for word, meant in self._mender.mends(chunk).items()
+        }
 
     def feature_names(self) -> list[str]:
         prefixes = ["textvectorizer", "negated"][: 1 + self._cleans]

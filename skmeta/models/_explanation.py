@@ -115,7 +115,7 @@ def explain_row(
             elif len(layout) or abs(score) > _ROUNDING:
                 unshared.append((f"<{name}>", score))
             if isinstance(block, PooledVectors):
-                mended |= block.mends(layout)
+                mended |= block.mends(layout.text)
         dropped |= {part: None for chunk in layout.chunks for part, _ in dropped_parts(chunk)}
         page.add(f"{column}: " * (len(columns) > 1), layout.text, _marks_of(layout, shares))
         for name, score in unshared:

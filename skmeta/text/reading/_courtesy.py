@@ -18,7 +18,7 @@ from skmeta._utils.arrays import Ragged
 CONTENT, FILLER, NAME, OPENING, CLOSING, POLITE, GREETING, FAREWELL, THANKS, LEGAL = range(10)
 
 _WORDS = {
-    FILLER: "i'm i've i'd we're you're it's you'll just really it'd does did",
+    FILLER: "i'm i've i'd we're you're it's you'll just really it'd does did und sehr et y",
     CONTENT: """who what where when why which how not no never cannot can't my back bill fire
         interest amount system name call down off full empty""",
     OPENING: """sir sirs madam team support service customer customers folks guys everyone all
@@ -90,6 +90,7 @@ def _phrases(text: str, chunks: list[str], kinds: list[int]) -> Iterator[slice]:
         # "... my card Kind regards" has lost its line break.
         follows = kinds[at + (kinds[at] in (CLOSING, FILLER) and at + 1 < len(kinds))]
         is_lost_break = follows in (FAREWELL, THANKS) and chunks[at].istitle()
+        is_lost_break &= kinds[at - 1] != CLOSING
         if at > start and (
             is_lost_break or "\n" in spaces or chunks[at - 1].rstrip()[-1:] in ".,!?:;"
         ):
@@ -112,13 +113,14 @@ def _courtesy(phrase: str, kinds: list[int], before: int | None) -> int | None:
         return GREETING if is_only_address and not phrase.endswith("?") else None
     stock = n[CLOSING] + n[POLITE] + n[OPENING] + n[LEGAL]
     if n[FAREWELL] or n[THANKS]:
-        if 2 * n[CONTENT] <= stock:
+        # "cheers john" has a name in lower case.
+        if 2 * n[CONTENT] <= stock or (len(kinds) == 2 and kinds[0] != CONTENT):
             return FAREWELL if n[FAREWELL] or n[NAME] or before == FAREWELL else THANKS
     elif n[LEGAL] and len(kinds) >= _MIN_DISCLAIMER_CHUNKS and 2 * n[CONTENT] <= stock + n[LEGAL]:
         return FAREWELL
     elif before == GREETING:
         return GREETING if n[CONTENT] + n[NAME] + n[CLOSING] == 0 else None
-    elif before is not None and 2 * n[CONTENT] <= stock + n[NAME]:
+    elif before is not None and 2 * n[CONTENT] <= stock + n[NAME] * (1 + (before == FAREWELL)):
         return FAREWELL if n[NAME] else before
     return None
 

@@ -31,7 +31,15 @@ def _as_written(spans: np.ndarray, normalised: str, written: str) -> np.ndarray:
     ends = np.array([edit[1:] for edit in edits if edit[2] > edit[1]])
     first, last, start, stop = ends[ends[:, 1].searchsorted(spans - [0, 1], "right")].T
     places = start + (spans.T - first) * (stop - start) / (last - first)
-    return np.column_stack([np.floor(places[0]), np.ceil(places[1])]).astype(np.int32)
+    spans = np.column_stack([np.floor(places[0]), np.ceil(places[1])]).astype(np.int32)
+    for edit, _, _, start, stop in edits:
+        # A letter too many at either end of a mended word belongs to that word.
+        if edit == "insert" and written[start:stop].isalpha():
+            if (is_before := spans[:, 1] == start).any() and written[start - 1].isalpha():
+                spans[is_before, 1] = stop
+            else:
+                spans[spans[:, 0] == stop, 0] = start
+    return spans
 
 
 class Layout:

@@ -148,6 +148,22 @@ def clean_chunk(chunk: str) -> str:
     return _cleaned(kept, whole, parts) if parts else kept
 
 
+def respell_kept(chunk: str, respell: Callable[[str], str]) -> str:
+    """Return a cleaned chunk in which a function has rewritten all but the dropped parts."""
+    if not isinstance(chunk, Cleaned):
+        return respell(chunk)
+    kept, whole, parts, size, at = [], [], [], 0, 0
+    for start, stop, kind in [*chunk.parts, (len(chunk), len(chunk), "")]:
+        if stop >= at:  # a part may lie within the last one
+            start = max(start, at)
+            between = chunk[at:start] and respell(chunk[at:start])
+            kept += between, chunk[start:stop]
+            whole += between, chunk.whole[start:stop]
+            parts.append((size := size + len(between), size := size + stop - start, kind))
+            at = stop
+    return _cleaned("".join(kept), "".join(whole), parts[:-1])
+
+
 def dropped_parts(chunk: str) -> Iterator[tuple[str, str]]:
     """Yield the text and the kind of each part that cleaning took out of a chunk."""
     if isinstance(chunk, Cleaned):

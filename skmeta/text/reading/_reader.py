@@ -10,7 +10,7 @@ from skmeta._utils.arrays import Ragged
 from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
 from skmeta.text.reading._courtesy import find_courtesies, hints
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
-from skmeta.text.reading._noise import COURTESY, clean_chunk, glue
+from skmeta.text.reading._noise import COURTESY, clean_chunk, glue, respell_kept
 
 Result = TypeVar("Result")
 
@@ -88,11 +88,20 @@ class Reader(MemoKeeper):
     """Reads texts, and remembers their chunks from call to call.
 
     Without ``clean``, a chunk is left as it is written, and only a plain space ends it.
-    With ``drops_courtesies``, cleaning also drops greetings, signatures and disclaimers.
+    Cleaning may also ``respell`` what it keeps, and drop greetings, signatures and disclaimers.
     """
 
-    def __init__(self, clean: bool, drops_courtesies: bool = False) -> None:
-        super().__init__(clean_chunk if clean else None)
+    def __init__(
+        self,
+        clean: bool,
+        respell: Callable[[str], str] | None = None,
+        *,
+        drops_courtesies: bool = False,
+    ) -> None:
+        def prepare(chunk: str) -> str:
+            return respell_kept(clean_chunk(chunk), respell) if respell else clean_chunk(chunk)
+
+        super().__init__(prepare if clean else None)
         self.clean, self._drops_courtesies = clean, drops_courtesies
 
     def read(self, texts: list[str]) -> Reading:

@@ -22,6 +22,11 @@ def _is_one_slip(typed: str, meant: str) -> bool:
     )
 
 
+def _is_likely(typed: str, meant: str) -> bool:
+    """Tell a slip that brings in no new letter: any one of those is far likelier than another."""
+    return set(typed) <= set(meant) and (len(typed) != len(meant) or sorted(typed) == sorted(meant))
+
+
 class Speller:
     """Knows some lower-case words, and finds those that are one slip of the finger away.
 
@@ -38,9 +43,9 @@ class Speller:
                 self._sources[deletion] = word if earlier is None else f"{earlier} {word}"
 
     def candidates(self, typed: str) -> list[str]:
-        """Return the words that may have been meant, in the order in which they were given."""
+        """Return the words that may have been meant, those of a likely slip first."""
         deletions = _deletions(typed)
         found = set(" ".join(filter(None, map(self._sources.get, [typed, *deletions]))).split())
         found.update(self._rank_of.keys() & deletions)
         near = [word for word in found if _is_one_slip(typed, word)]
-        return sorted(near, key=self._rank_of.__getitem__)
+        return sorted(near, key=lambda word: (not _is_likely(typed, word), self._rank_of[word]))

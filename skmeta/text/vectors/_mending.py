@@ -10,11 +10,13 @@ from skmeta.embedding import WordVectors
 from skmeta.text.reading import Speller
 from skmeta.text.tokenize import lexicon_of
 
-_WORD = re.compile(r"(?<![\w'])[^\W\d_]{4,24}+(?!\w|'t)")
+_WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,24}+(?!\w|'t)")
+_ENDING = re.compile(r"(?<=...)(?:e?s|ed|ing|ers?|ly|able|ness)$")
 # In a smaller table, a word is more often unlisted for being rare than for being misspelt.
 _MIN_LISTED, _N_SPELT = 20_000, 15_000
-# Where an unlisted word may well be a name or an inflection, it must be this long to be mended.
+# Without a full list of words, an unlisted one must be this long: it may well be an inflection.
 _MIN_DOUBTFUL_LENGTH = 6
+_MIN_LENGTH, _MIN_NAME_LENGTH = 4, 7
 
 
 def count_spelt_words(table: WordVectors) -> int:
@@ -25,20 +27,32 @@ def count_spelt_words(table: WordVectors) -> int:
     return 0 if np.mean(table.words.buffer[-(2**17) :] > 127) >= 0.25 else _N_SPELT
 
 
+def _stems(word: str) -> list[str]:
+    """Return a word, and those of which it may be a regular English form: "soars" is no typo."""
+    ending = _ENDING.search(word)
+    stem = word[: ending.start()] if ending else ""
+    return [word] if not ending else [word, stem] if ending[0] == "s" else [word, stem, stem + "e"]
+
+
 class Mender:
     """Mends unlisted words to ``training_words``, which stay, or to the table's first ones."""
 
     def __init__(self, table: WordVectors, n_spelt: int, training_words: Sequence[str]) -> None:
-        self._table, self.n_spelt, self._training_words = table, n_spelt, training_words
+        self._table, self._n_spelt, self._training_words = (
+            table,
+            n_spelt,
+            dict.fromkeys(training_words),
+        )
+        self._mends_any = bool(n_spelt or training_words)
 
     @cached_property
     def _common_words(self) -> list[str]:
-        return [word.lower() for word in self._table.words[: self.n_spelt] if word.isalpha()]
+        return [word.lower() for word in self._table.words[: self._n_spelt] if word.isalpha()]
 
     @cached_property
     def _known(self) -> set[str]:
         # Only to spare most words a slower lookup.
-        return {*self._training_words, *self._table.words[: 3 * self.n_spelt]}
+        return {*self._training_words, *self._table.words[: 3 * self._n_spelt]}
 
     @cached_property
     def _speller(self) -> Speller:
@@ -49,32 +63,29 @@ class Mender:
             return word in self._table.words or word.lower() in self._table.words
         return lexicon_of(self._table.words).row(word, "fallback") >= 0
 
-    def candidates(self, word: str) -> list[str]:
-        """Return the words that a misspelt one may stand for, the likeliest first."""
-        if (lower := word.lower()) in self._known:
-            return []
-        if len(word) < _MIN_DOUBTFUL_LENGTH and (word.istitle() or not self.n_spelt):
-            return []
-        found = self._speller.candidates(lower)
-        return [] if not found or self._is_listed(word) else found
-
     def _mended(self, match: re.Match[str]) -> str:
-        found = self.candidates(match[0])
-        return found[0] if found else match[0]
+        word = match[0]
+        if (lower := word.lower()) in self._known:
+            return word
+        is_short = len(word) < _MIN_DOUBTFUL_LENGTH
+        if (is_short and not self._n_spelt) or not (found := self._speller.candidates(lower)):
+            return word
+        trained = [meant for meant in found if meant in self._training_words]
+        # A short word has many neighbours, and one with a capital may be a name.
+        is_doubtful = len(word) < (_MIN_LENGTH if word.islower() else _MIN_NAME_LENGTH)
+        if (is_doubtful and not trained) or any(map(self._is_listed, _stems(word))):
+            return word
+        meant = (trained or found)[0]
+        return meant.upper() if word.isupper() else meant.title() if word.istitle() else meant
 
     def mends(self, chunk: str) -> dict[str, str]:
         """Return each word of a chunk that is rewritten, with the word that it becomes."""
         found = {match[0]: self._mended(match) for match in _WORD.finditer(chunk)}
         return {word: meant for word, meant in found.items() if meant != word}
 
-    def __call__(self, chunk: str) -> str:
+    def respell(self, chunk: str) -> str:
         """Return the chunk as the table should get it."""
+        if self._mends_any and chunk.rstrip(".,!?").lower() not in self._known:
+            chunk = _WORD.sub(self._mended, chunk)
         # A cased tokenizer would spell out a word in capitals. Word tables look for both forms.
-        if chunk.isupper() and self._table.has_pieces:
-            chunk = chunk.lower()
-        if (
-            not (self.n_spelt or self._training_words)
-            or chunk.rstrip(".,!?").lower() in self._known
-        ):
-            return chunk
-        return _WORD.sub(self._mended, chunk)
+        return chunk.lower() if chunk.isupper() and self._table.has_pieces else chunk

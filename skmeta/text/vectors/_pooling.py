@@ -12,14 +12,13 @@ from skmeta._utils.strings import EMPTY, read_only
 from skmeta.embedding import Embedding, storage_of
 from skmeta.text.pooling import SIFPooler, distinct_rows
 from skmeta.text.reading import Layout, Memo, Reading
-from skmeta.text.vectors._mending import Mender
 from skmeta.text.vectors._relevance import Relevance
 from skmeta.text.vectors._sums import pack, sparse_sums, sum_entries, unpack
 
 _NO_SCALES, _NO_MARKS = read_only(np.empty(0, np.float32)), np.empty(0, bool)
 _NOT_A_LETTER = re.compile(r"[\W_]")
 # A chunk that falls into more pieces than this, of so few letters each, is no word of the table.
-_MAX_WHOLE_PIECES, _MIN_PIECE_LETTERS = 3, 2.6
+_MAX_WHOLE_PIECES, _MIN_PIECE_LETTERS = 3, 2.2
 
 
 def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.ndarray:
@@ -41,18 +40,14 @@ def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.
 class Pooling(ABC):
     """Sums the vectors of a text's *tokens*, which are pieces or whole chunks.
 
-    With a ``mender``, chunks are respelt first. With ``relevance``, tokens are weighted by it.
+    With ``relevance``, tokens are weighted by it.
     """
 
     #: Whether ``pool`` has come to use its kernel.
     is_compiled = False
 
-    def __init__(self, width: int, mender: Mender | None, relevance: Relevance | None) -> None:
-        self.width, self.mender, self.relevance = width, mender, relevance
-
-    def respell(self, chunks: list[str]) -> list[str]:
-        """Return chunks as the table gets them."""
-        return list(map(self.mender, chunks)) if self.mender else chunks
+    def __init__(self, width: int, relevance: Relevance | None) -> None:
+        self.width, self.relevance = width, relevance
 
     @abstractmethod
     def tokens(self, reading: Reading) -> tuple[Ragged, np.ndarray, np.ndarray]:
@@ -99,13 +94,21 @@ class Pooling(ABC):
 class PiecePooling(Pooling):
     """Pools a table's pieces in its first ``width`` columns, less ``center``.
 
-    With ``smoothing``, a piece of that frequency counts half.
+    With ``smoothing``, a piece of that frequency counts half. Only in a table that
+    ``lists_words`` of the texts' language do many pieces show that a chunk is no word.
     """
 
     def __init__(
-        self, table: Embedding, center: np.ndarray | None, smoothing: float | None, *common: Any
+        self,
+        table: Embedding,
+        center: np.ndarray | None,
+        smoothing: float | None,
+        cleans: bool,
+        lists_words: bool,
+        *common: Any,
     ) -> None:
         super().__init__(*common)
+        self._cleans, self._lists_words = cleans, lists_words
         storage = storage_of(table)
         assert storage.pieces is not None
         self.pieces, self._rows, self._center = storage.pieces, storage.rows, center
@@ -142,15 +145,14 @@ class PiecePooling(Pooling):
 
     def cut(self, chunks: list[str]) -> Ragged:
         """Return each chunk's entries: the cutter that a memo calls."""
-        if self.mender is None:
+        if not self._cleans:
             rows, bounds = self.pieces.cut(chunks)
             return Ragged(pack(rows), bounds)
         if not self._is_whole:
             chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
-        cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(self.respell(chunks))
+        cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(chunks)
         weights = np.ones(len(cuts.values))
-        # Only in a table that lists the words of its language do many pieces show a non-word.
-        is_doubtful = (cuts.lengths > _MAX_WHOLE_PIECES) & bool(self.mender.n_spelt)
+        is_doubtful = (cuts.lengths > _MAX_WHOLE_PIECES) & self._lists_words
         for at in is_doubtful.nonzero()[0].tolist():
             if (chunk := chunks[at]).isascii() and " " not in chunk:
                 start, stop = cuts.bounds[at : at + 2]
@@ -203,7 +205,7 @@ class PiecePooling(Pooling):
         def by_word(chunk: str, own: np.ndarray, words: np.ndarray) -> np.ndarray:
             if len(words) < 2 or not len(own):
                 return own.sum(axis=0, keepdims=True)[: len(words)]
-            stretches = self.pieces.spans(self.respell([chunk])[0])[1]
+            stretches = self.pieces.spans(chunk)[1]
             if len(stretches) != len(own):  # the spaces that cleaning left were cut too
                 stretches = np.tile([0, len(chunk)], (len(own), 1))
             return np.column_stack([regroup(column, stretches, words) for column in own.T])
@@ -216,7 +218,7 @@ class PiecePooling(Pooling):
         return layout.spread([by_word(*part) for part in parts], directions.shape[1:])
 
     def spell(self, reading: Reading) -> list[str]:
-        return self.pieces.tokens(" ".join(self.respell(reading.kept_texts()[0].split(" "))))
+        return self.pieces.tokens(reading.kept_texts()[0])
 
     def count_words(self, texts: list[str]) -> tuple[int, int]:
         return self.pieces.count_words(texts)
@@ -234,7 +236,7 @@ class WordPooling(Pooling):
         self.pooler = pooler
 
     def _bags(self, chunks: list[str]) -> Any:
-        words = self.pooler._tokenize(list(map(str, self.respell(chunks))), keep_punctuation=False)
+        words = self.pooler._tokenize(list(map(str, chunks)), keep_punctuation=False)
         return self.pooler._bags(words)
 
     def vectors(self, chunks: list[str]) -> np.ndarray:
@@ -278,6 +280,6 @@ class WordPooling(Pooling):
         return len(rows), int(np.count_nonzero(rows != EMPTY))
 
     def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
-        chunks = self.respell(reading.chunks(reading.distinct()[0]))
+        chunks = reading.chunks(reading.distinct()[0])
         words = self.pooler._tokenize(list(map(str, chunks)) or [""], keep_punctuation=True)
         return words.rows[words.rows != EMPTY], words.unknown

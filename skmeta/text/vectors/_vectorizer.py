@@ -24,7 +24,7 @@ from skmeta.text.vectors._relevance import Relevance
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
 _HALVING_FREQUENCY = 4
-_DERIVED = "_reader", "_pooling"
+_DERIVED = "_mender", "_reader", "_pooling"
 
 
 def _typical_texts(vectors: WordVectors) -> list[list[str]]:
@@ -244,20 +244,25 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         return "embedding_" in vars(self)
 
     @cached_property
+    def _mender(self) -> Mender:
+        return Mender(self.embedding_, self._n_spelt, self._training_words)
+
+    @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._cleans)
+        return Reader(self._cleans, self._mender.respell)
 
     @cached_property
     def _pooling(self) -> Pooling:
         table = self.embedding_
         common = (
             table.width if self._axes is not None else min(self._n_features_out, table.width),
-            Mender(table, self._n_spelt, self._training_words) if self._cleans else None,
             None if self._anchors is None else Relevance(self._anchors, self._least_weight),
         )
         if self._pooler is not None:
             return WordPooling(self._pooler, *common)
-        return PiecePooling(table, self._center, self._smoothing, *common)
+        return PiecePooling(
+            table, self._center, self._smoothing, self._cleans, self._n_spelt > 0, *common
+        )
 
     def _forget(self) -> None:
         for name in _DERIVED:
