@@ -25,7 +25,7 @@ from skmeta.blocks._counting import (
     plain_rows,
     split_key,
 )
-from skmeta.text.reading import Layout, Reading, dropped_parts, for_each_batch, split_words
+from skmeta.text.reading import Layout, Negated, Reading, dropped_parts, for_each_batch, split_words
 
 _SIZES, _MAX_SLICED = (2, 3, 4, 5), 40
 _CODE_PART = re.compile(r"[^\W\d_]{2,}+|\d{3,}+")
@@ -37,6 +37,11 @@ _SECONDS_PER_CALL, _SECONDS_PER_CHUNK = 3e-4, 4e-7
 def _own_number(term: str) -> int:
     """Return a negative number that another unknown term has once in a billion times."""
     return -2 - hash(term) % (2**30 - 2)
+
+
+def _words(chunk: str) -> Iterable[str]:
+    """Return a chunk's words. Negated ones are other terms, and are spelt in capitals."""
+    return map(str.upper, split_words(chunk)) if type(chunk) is Negated else split_words(chunk)
 
 
 class Tfidf(Block):
@@ -179,7 +184,7 @@ class WordTfidf(Tfidf):
     _has_pairs = True
 
     def _terms(self, chunk: str) -> Iterable[str]:
-        return split_words(chunk)
+        return _words(chunk)
 
     def _learn_codes(self, reading: Reading) -> list[str]:
         number_of: dict[str, int] = defaultdict(count().__next__)
@@ -201,9 +206,9 @@ class WordTfidf(Tfidf):
         if len(self.vocabulary_) < len(self._idf):
             return super()._cut(chunks)
         return Ragged.of(
-            self._columns(split_words(chunk))
+            self._columns(_words(chunk))
             if type(chunk) is str
-            else chain(self._columns(split_words(chunk)), self._code_columns(_codes_in(chunk)))
+            else chain(self._columns(_words(chunk)), self._code_columns(_codes_in(chunk)))
             for chunk in chunks
         )
 
@@ -272,15 +277,13 @@ class CharacterTfidf(Tfidf):
     strength = 0.3
 
     def _terms(self, chunk: str) -> Iterable[str]:
-        return chain.from_iterable(map(_character_ngrams, split_words(chunk)))
+        return chain.from_iterable(map(_character_ngrams, _words(chunk)))
 
     def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
         terms = layout.reading.cuts(self._cut).take(layout.numbers)
         times = np.bincount(layout.places, minlength=len(layout.numbers)).repeat(terms.lengths)
         shares = _each_time(self._products(layout.reading, weights), terms.values, times)
-        lengths = np.fromiter(
-            map(len, chain.from_iterable(map(split_words, layout.chunks))), np.int64
-        )
+        lengths = np.fromiter(map(len, chain.from_iterable(map(_words, layout.chunks))), np.int64)
         n_ngrams = sum(np.maximum(lengths + 3 - n, 0) for n in _SIZES)
         by_word = np.add.reduceat(shares, np.cumsum(n_ngrams) - n_ngrams)
         return layout.spread(

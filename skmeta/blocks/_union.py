@@ -83,12 +83,15 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         for block, texts in found[:1]:
             warn_if_unknown_language(texts, block.embedding_)
 
-    def learn_matrices(self, columns: list[Any]) -> list[Any]:
-        """Fit the blocks on checked columns, and return the features of each."""
+    def learn_matrices(self, columns: list[Any], targets: np.ndarray | None = None) -> list[Any]:
+        """Fit the blocks on checked columns, and return the features of each.
+
+        ``targets``, with a column for each class or number, tells only whether negation matters.
+        """
         # Vectors learn first, since they mend the typos that the other blocks would see.
         for block, texts in self.blocks(columns):
             if isinstance(block, PooledVectors):
-                block.fit(texts)
+                block.fit(texts, targets)
         vars(self).pop("_readers", None)  # their memos hold what the blocks cut before
         matrices = [
             block.features(own) if isinstance(block, PooledVectors) else block.learn_features(own)

@@ -44,9 +44,9 @@ class BlockPipeline(Pipeline):
         weights = read_weights(sample_weight, len(targets))
         if not (is_used := weights > 0).all():
             columns, targets = take_rows(columns, is_used), targets[is_used]
-        found = zip(
-            union.learn_matrices(columns), union.transformer_list, union.sources, strict=True
-        )
+        matrix = getattr(targets, "matrix", targets).reshape(len(targets), -1)
+        matrices = union.learn_matrices(columns, matrix)
+        found = zip(matrices, union.transformer_list, union.sources, strict=True)
         blocks = [Features(matrix, block.strength, str(at)) for matrix, (_, block), at in found]
         head.fit_blocks(blocks, targets, weights[is_used], union.groups(columns))
         return self

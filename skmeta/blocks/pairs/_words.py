@@ -7,8 +7,15 @@ from itertools import chain
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
-from skmeta.blocks._negation import is_negation
-from skmeta.text.reading import Layout, Reader, Reading, dropped_parts, split_words, word_spans
+from skmeta.text.reading import (
+    Layout,
+    Reader,
+    Reading,
+    dropped_parts,
+    is_negation,
+    split_words,
+    word_spans,
+)
 
 #: The traits of a word, as bits. One that cleaning dropped is a number or a code, with no vector.
 WORD, NUMBER, CODE, CAPITALISED, NEGATION, DROPPED = (1 << bit for bit in range(6))

@@ -3,7 +3,8 @@
 from skmeta._utils.arrays import Ragged
 from skmeta.text.reading._layout import Layout
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
-from skmeta.text.reading._noise import dropped_parts
+from skmeta.text.reading._negation import is_negation
+from skmeta.text.reading._noise import Negated, dropped_parts
 from skmeta.text.reading._numbering import Numbering
 from skmeta.text.reading._reader import Reader, Reading, for_each_batch
 from skmeta.text.reading._typos import Speller
@@ -14,6 +15,7 @@ __all__ = [
     "Layout",
     "Memo",
     "MemoKeeper",
+    "Negated",
     "Numbering",
     "Ragged",
     "Reader",
@@ -21,6 +23,7 @@ __all__ = [
     "Speller",
     "dropped_parts",
     "for_each_batch",
+    "is_negation",
     "split_words",
     "word_spans",
 ]

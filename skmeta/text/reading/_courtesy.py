@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from skmeta._utils.arrays import Ragged
+from skmeta.text.reading._memo import Memo
 
 # What a chunk is. The kinds from GREETING on make a phrase a courtesy.
 CONTENT, FILLER, NAME, OPENING, CLOSING, POLITE, GREETING, FAREWELL, THANKS, LEGAL = range(10)
@@ -64,7 +65,7 @@ def _word(chunk: str) -> str:
     return chunk.strip(_MARKS).lower()
 
 
-def hints(chunks: list[str]) -> Ragged:
+def _hints(chunks: list[str]) -> Ragged:
     """Return whether each cleaned chunk may start a courtesy: the cutter that a memo calls."""
     words = list(map(_word, chunks))
     found = np.fromiter(map(_KIND_OF.get, words, repeat(CONTENT)), np.int8, len(words)) >= GREETING
@@ -125,7 +126,7 @@ def _courtesy(phrase: str, kinds: list[int], before: int | None) -> int | None:
     return None
 
 
-def find_courtesies(text: str, chunks: list[str]) -> list[int]:
+def _in_text(text: str, chunks: list[str]) -> list[int]:
     """Return the places of the courtesies among the cleaned chunks of a glued text."""
     if len(chunks) > _MAX_CHUNKS:
         return []
@@ -142,3 +143,16 @@ def find_courtesies(text: str, chunks: list[str]) -> list[int]:
             found += range(phrase.start, phrase.stop)
             is_letter |= kind != THANKS  # a bare "thank you" may be what the text is about
     return found if is_letter and has_subject else []
+
+
+def find_courtesies(memo: Memo, chunks: Ragged, texts: list[str]) -> list[int]:
+    """Return the places of the courtesies among the chunks of some glued texts."""
+    numbers, bounds = chunks
+    if True not in (is_hint := memo.cuts(_hints).values.take(numbers)).tobytes():
+        return []
+    places: list[int] = []
+    for at in dict.fromkeys((bounds.searchsorted(is_hint.nonzero()[0], "right") - 1).tolist()):
+        start, stop = bounds[at : at + 2].tolist()
+        cleaned = list(map(memo.chunks.__getitem__, numbers[start:stop].tolist()))
+        places += [start + place for place in _in_text(texts[at], cleaned)]
+    return places

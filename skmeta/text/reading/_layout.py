@@ -66,9 +66,9 @@ class Layout:
     def __len__(self) -> int:
         return len(self.is_word)
 
-    def spread(self, of_chunks: list[np.ndarray], shape: tuple[int, ...] = ()) -> np.ndarray:
-        """Return a value of some shape for each part, from those of each distinct chunk's words."""
-        values = np.zeros((self._sizes.sum(), *shape))
+    def spread(self, of_chunks: list[np.ndarray]) -> np.ndarray:
+        """Return a value for each part, from those of each distinct chunk's words."""
+        values = np.zeros(self._sizes.sum())
         for start, own in zip(self._sizes.cumsum() - self._sizes, of_chunks, strict=True):
             values[start : start + len(own)] = own
         return values[self._origins]

@@ -39,7 +39,8 @@ class Memo:
     """
 
     def __init__(self, key: object = None, prepare: Callable[[str], str] | None = None) -> None:
-        #: Each chunk as cutters get it: as it was written, or as ``prepare`` returned it.
+        #: Each chunk as it was written, and as cutters get it: as ``prepare`` returned it.
+        self.written: list[str] = []
         self.chunks: list[str] = []
         self._key, self._prepare, self._lock = key, prepare, ForkSafeLock()
         self._number_of: dict[str, int] = defaultdict(count().__next__)
@@ -64,6 +65,7 @@ class Memo:
             if n_new := len(self._number_of) - len(self.chunks):
                 new = list(islice(reversed(self._number_of), n_new))[::-1]
                 self._n_characters += sum(map(len, new))
+                self.written[len(self.chunks) :] = new
                 self.chunks += list(map(self._prepare, new)) if self._prepare else new
                 self._report_size()
         return numbers

@@ -12,9 +12,6 @@ from skmeta.text.reading._normalize import normalize
 #: Where a dropped part of a chunk starts and stops, and its kind.
 Part = tuple[int, int, str]
 
-#: Put before a chunk, it has all of the chunk dropped. No chunk of a text holds a space.
-COURTESY = " "
-
 _ATTRIBUTE = r"""[\w:.@-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)"""
 # A tag holds a name alone or some attribute with a value, which "a <b and c> d" does not.
 _MARKUP = rf"""(?ix)
@@ -90,8 +87,14 @@ class Cleaned(str):
     whole: str
 
 
-def _cleaned(kept: str, whole: str, parts: list[Part]) -> Cleaned:
-    cleaned = Cleaned(kept)
+class Negated(Cleaned):
+    """A cleaned chunk that stands after a negation."""
+
+    __slots__ = ()
+
+
+def _cleaned(kept: str, whole: str, parts: list[Part], kind: type[Cleaned] = Cleaned) -> Cleaned:
+    cleaned = kind(kept)
     cleaned.whole, cleaned.parts = whole, sorted(parts)
     return cleaned
 
@@ -121,9 +124,6 @@ def clean_chunk(chunk: str) -> str:
     """Return a chunk normalised, and as ``Cleaned`` if any of it carries no meaning."""
     if _is_plain_word(chunk):
         return chunk
-    if chunk.startswith(COURTESY):
-        whole = normalize(chunk[1:].translate(_UNGLUE))
-        return _cleaned(" " * len(whole), whole, [(0, len(whole), "courtesy")])
     kept = whole = normalize(chunk if chunk.isprintable() else chunk.translate(_UNGLUE))
     parts: list[Part] = []
 
@@ -146,6 +146,16 @@ def clean_chunk(chunk: str) -> str:
         kept = (_NOT_AN_ENDING if is_empty else _BRACKETS).sub(_blanker(parts, "mark"), kept)
     kept = _MARKS.sub(_blanker(parts, "mark"), kept)
     return _cleaned(kept, whole, parts) if parts else kept
+
+
+def as_courtesy(chunk: str) -> str:
+    """Return a cleaned chunk with all of it dropped."""
+    return _cleaned(" " * len(chunk), getattr(chunk, "whole", chunk), [(0, len(chunk), "courtesy")])
+
+
+def as_negated(chunk: str) -> str:
+    """Return a cleaned chunk as ``Negated``."""
+    return _cleaned(chunk, getattr(chunk, "whole", chunk), getattr(chunk, "parts", []), Negated)
 
 
 def respell_kept(chunk: str, respell: Callable[[str], str]) -> str:

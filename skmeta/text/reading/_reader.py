@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
-from skmeta.text.reading._courtesy import find_courtesies, hints
+from skmeta.text.reading._courtesy import find_courtesies
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
-from skmeta.text.reading._noise import COURTESY, clean_chunk, glue, respell_kept
+from skmeta.text.reading._negation import find_negated
+from skmeta.text.reading._noise import as_courtesy, as_negated, clean_chunk, glue, respell_kept
 
 Result = TypeVar("Result")
 
 _CHARACTERS_PER_BATCH = 2**18
 # A text counts as so many characters more, so that a batch of short ones has bounded results.
 _CHARACTERS_PER_TEXT = 32
+# Marks to put before a chunk. They are spaces, so no chunk of a text starts with one.
+_COURTESY, _NEGATED = " ", "\t"
+_CHANGES = {_COURTESY: as_courtesy, _NEGATED: as_negated}
 
 
 def _batches(texts: list[str]) -> list[slice]:
@@ -54,6 +58,17 @@ class Reading:
         chunks = Ragged(self.numbers[bounds[0] : bounds[-1]], bounds - bounds[0])
         return Reading(self.texts[texts], self.clean, self.memo, chunks)
 
+    def take(self, rows: np.ndarray) -> "Reading":
+        """Return the reading of some of the texts."""
+        texts = [self.texts[row] for row in rows.tolist()]
+        return Reading(texts, self.clean, self.memo, Ragged(self.numbers, self.bounds).take(rows))
+
+    def negated(self) -> "Reading":
+        """Return a cleaned reading with the chunks marked that follow a negation."""
+        chunks = Ragged(self.numbers.copy(), self.bounds)
+        _change(self.memo, chunks.values, find_negated(self.memo, chunks), _NEGATED)
+        return Reading(self.texts, self.clean, self.memo, chunks)
+
     def cuts(self, cutter: Cutter) -> Ragged:
         """Return what a cutter makes of each chunk, by the chunk's number."""
         return self.memo.cuts(cutter)
@@ -88,7 +103,9 @@ class Reader(MemoKeeper):
     """Reads texts, and remembers their chunks from call to call.
 
     Without ``clean``, a chunk is left as it is written, and only a plain space ends it.
-    Cleaning may also ``respell`` what it keeps, and drop greetings, signatures and disclaimers.
+    Cleaning may also ``respell`` what it keeps; drop greetings, signatures and disclaimers; and
+    mark what follows a negation. A chunk that its neighbours change in these ways is, to the memo,
+    another chunk.
     """
 
     def __init__(
@@ -97,32 +114,37 @@ class Reader(MemoKeeper):
         respell: Callable[[str], str] | None = None,
         *,
         drops_courtesies: bool = False,
+        marks_negated: bool = False,
     ) -> None:
         def prepare(chunk: str) -> str:
+            if change := _CHANGES.get(chunk[:1]):
+                return change(prepare(chunk[1:]))
             return respell_kept(clean_chunk(chunk), respell) if respell else clean_chunk(chunk)
 
         super().__init__(prepare if clean else None)
-        self.clean, self._drops_courtesies = clean, drops_courtesies
+        self.clean = clean
+        self._drops_courtesies, self._marks_negated = drops_courtesies, marks_negated
 
     def read(self, texts: list[str]) -> Reading:
         """Return the reading of any number of texts."""
         memo = self.memo()
+        if len(texts) == 1:
+            return Reading(texts, self.clean, memo, self._split(memo, texts))
         parts = for_each_batch(lambda batch: self._split(memo, texts[batch]), texts)
         return Reading(texts, self.clean, memo, Ragged.concatenate(parts))
 
     def _split(self, memo: Memo, texts: list[str]) -> Ragged:
         if not self.clean:
             return memo.split(texts, " ")
-        numbers, bounds = chunks = memo.split(texts := list(map(glue, texts)))
-        if self._drops_courtesies and len(
-            hinted := memo.cuts(hints).values.take(numbers).nonzero()[0]
-        ):
-            places, marked = [], []
-            for at in dict.fromkeys((bounds.searchsorted(hinted, "right") - 1).tolist()):
-                cleaned = [memo.chunks[n] for n in numbers[bounds[at] : bounds[at + 1]].tolist()]
-                if found := find_courtesies(texts[at], cleaned):
-                    written = texts[at].split()
-                    places += [bounds[at] + place for place in found]
-                    marked += [COURTESY + written[place] for place in found]
-            numbers[places] = memo.numbers(marked)
+        chunks = memo.split(texts := list(map(glue, texts)))
+        if self._drops_courtesies:
+            _change(memo, chunks.values, find_courtesies(memo, chunks, texts), _COURTESY)
+        if self._marks_negated:
+            _change(memo, chunks.values, find_negated(memo, chunks), _NEGATED)
         return chunks
+
+
+def _change(memo: Memo, numbers: np.ndarray, places: Any, mark: str) -> None:
+    if len(places):
+        written = map(memo.written.__getitem__, numbers[places].tolist())
+        numbers[places] = memo.numbers(list(map(mark.__add__, written)))

@@ -11,11 +11,12 @@ from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY, read_only
 from skmeta.embedding import Embedding, storage_of
 from skmeta.text.pooling import SIFPooler, distinct_rows
-from skmeta.text.reading import Layout, Memo, Reading
+from skmeta.text.reading import Layout, Memo, Negated, Reading
 from skmeta.text.vectors._relevance import Relevance
 from skmeta.text.vectors._sums import pack, sparse_sums, sum_entries, unpack
 
-_NO_SCALES, _NO_MARKS = read_only(np.empty(0, np.float32)), np.empty(0, bool)
+_NO_SCALES = read_only(np.empty(0, np.float32))
+_NEGATED_WEIGHT = -63 / 64  # the nearest to -1 that an entry holds
 _NOT_A_LETTER = re.compile(r"[\W_]")
 # A chunk that falls into more pieces than this, of so few letters each, is no word of the table.
 _MAX_WHOLE_PIECES, _MIN_PIECE_LETTERS = 3, 2.2
@@ -37,14 +38,15 @@ def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.
     return np.add.reduceat(changes.cumsum()[:-1], ends - lengths)
 
 
+def _signs(chunks: list[str]) -> np.ndarray:
+    return np.array([_NEGATED_WEIGHT if type(chunk) is Negated else 1 for chunk in chunks])
+
+
 class Pooling(ABC):
     """Sums the vectors of a text's *tokens*, which are pieces or whole chunks.
 
     With ``relevance``, tokens are weighted by it.
     """
-
-    #: Whether ``pool`` has come to use its kernel.
-    is_compiled = False
 
     def __init__(self, width: int, relevance: Relevance | None) -> None:
         self.width, self.relevance = width, relevance
@@ -54,8 +56,8 @@ class Pooling(ABC):
         """Return each chunk's tokens, as places among vectors; their weights; and the vectors."""
 
     @abstractmethod
-    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
-        """Return the product of each part's vector with each column of ``directions``."""
+    def shares(self, layout: Layout, direction: np.ndarray) -> np.ndarray:
+        """Return the product of each part's vector with a direction."""
 
     @abstractmethod
     def spell(self, reading: Reading) -> list[str]:
@@ -69,21 +71,13 @@ class Pooling(ABC):
     def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
         """Return the table's rows that the texts use, and the words that it composes."""
 
-    def pool(self, reading: Reading, out: np.ndarray, is_marked: np.ndarray = _NO_MARKS) -> None:
-        """Write each text's sum at unit length to ``out[text, 0]``.
-
-        ``out[text, 1]``, if there is one, gets the part of it that comes from the marked chunks.
-        """
+    def pool(self, reading: Reading, out: np.ndarray) -> None:
+        """Write each text's sum, at unit length."""
         places, weights, vectors = self.tokens(reading)
         by_text = Ragged(places.values, places.bounds.take(reading.bounds))
         sums = sparse_sums(by_text, weights, vectors)
-        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None]
-        lengths[lengths == 0] = 1
-        np.divide(sums, lengths, out=out[:, 0])
-        if out.shape[1] > 1:
-            is_marked = is_marked.repeat(places.lengths)
-            marked = sparse_sums(by_text.where(is_marked), weights[is_marked], vectors)
-            np.divide(marked, lengths, out=out[:, 1])
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums, dtype=np.float64))
+        np.multiply(sums, np.float32(1 / (lengths + (lengths == 0)))[:, None], out=out)
 
     def length(self, reading: Reading) -> float:
         """Return the length of one text's sum."""
@@ -148,6 +142,7 @@ class PiecePooling(Pooling):
         if not self._cleans:
             rows, bounds = self.pieces.cut(chunks)
             return Ragged(pack(rows), bounds)
+        signs = _signs(chunks) if self.relevance else None
         if not self._is_whole:
             chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(chunks)
@@ -160,8 +155,8 @@ class PiecePooling(Pooling):
                 n_pieces = stop - start - (len(chunk) - n_letters)
                 if n_pieces > _MAX_WHOLE_PIECES and n_letters < _MIN_PIECE_LETTERS * n_pieces:
                     weights[start:stop] = (_MAX_WHOLE_PIECES / n_pieces) ** 2
-        if self.relevance is not None:
-            weights *= self._relevance_of(cuts.values)
+        if signs is not None:
+            weights *= self._relevance_of(cuts.values) * signs.repeat(cuts.lengths)
         return Ragged(pack(cuts.values, weights), cuts.bounds)
 
     @cached_property
@@ -182,40 +177,38 @@ class PiecePooling(Pooling):
         used, places = distinct_rows(rows, len(self._rows))
         return Ragged(places, entries.bounds), weights, self.vectors(used)
 
-    def pool(self, reading: Reading, out: np.ndarray, is_marked: np.ndarray = _NO_MARKS) -> None:
-        if self._is_whole:
-            reading, is_marked = self._as_cut(reading), np.zeros(len(reading), bool)
-        seconds = 5e-5 + 1e-7 * len(reading.numbers)
-        self.is_compiled = self._suits_kernel and sum_entries.pays(seconds)
-        if not self.is_compiled:
-            return super().pool(reading, out, is_marked)
-        chunks = *reading.cuts(self.cut), reading.numbers, reading.bounds, is_marked
-        sum_entries(self._rows, self._scales, *chunks, out)
+    def pool(self, reading: Reading, out: np.ndarray) -> None:
+        reading = self._as_cut(reading)
+        if self._suits_kernel and sum_entries.pays(5e-5 + 1e-7 * len(reading.numbers)):
+            chunks = *reading.cuts(self.cut), reading.numbers, reading.bounds
+            sum_entries(self._rows, self._scales, *chunks, out)
+        else:
+            super().pool(reading, out)
 
     def length(self, reading: Reading) -> float:
         return super().length(self._as_cut(reading))
 
-    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
+    def shares(self, layout: Layout, direction: np.ndarray) -> np.ndarray:
         reading = self._as_cut(layout.reading)
         entries = reading.cuts(self.cut).take(reading.distinct()[0])
         rows, weights = unpack(entries.values)
         used, places = distinct_rows(rows, len(self._rows))
-        products = (self.vectors(used) @ directions)[places] * weights[:, None]
+        products = (self.vectors(used) @ direction)[places] * weights
 
         def by_word(chunk: str, own: np.ndarray, words: np.ndarray) -> np.ndarray:
             if len(words) < 2 or not len(own):
-                return own.sum(axis=0, keepdims=True)[: len(words)]
+                return own.sum(keepdims=True)[: len(words)]
             stretches = self.pieces.spans(chunk)[1]
             if len(stretches) != len(own):  # the spaces that cleaning left were cut too
                 stretches = np.tile([0, len(chunk)], (len(own), 1))
-            return np.column_stack([regroup(column, stretches, words) for column in own.T])
+            return regroup(own, stretches, words)
 
         if self._is_whole:
             return by_word(layout.text, products, np.column_stack(layout.spans()))
         parts = zip(
             layout.chunks, np.split(products, entries.bounds[1:-1]), layout.word_spans, strict=False
         )
-        return layout.spread([by_word(*part) for part in parts], directions.shape[1:])
+        return layout.spread([by_word(*part) for part in parts])
 
     def spell(self, reading: Reading) -> list[str]:
         return self.pieces.tokens(reading.kept_texts()[0])
@@ -249,7 +242,7 @@ class WordPooling(Pooling):
     def cut(self, chunks: list[str]) -> Ragged:
         """Return each chunk's relevance, as an entry: the cutter that a memo calls."""
         assert self.relevance is not None
-        weights = self.relevance(self.vectors(chunks))
+        weights = self.relevance(self.vectors(chunks)) * _signs(chunks)
         return Ragged(pack(np.zeros(len(chunks), np.int32), weights), np.arange(len(chunks) + 1))
 
     def _weights(self, reading: Reading, numbers: np.ndarray) -> np.ndarray:
@@ -265,12 +258,12 @@ class WordPooling(Pooling):
         )
         return Ragged(places, np.arange(len(places) + 1)), weights, vectors
 
-    def shares(self, layout: Layout, directions: np.ndarray) -> np.ndarray:
-        products = self.vectors(layout.chunks) @ directions
-        products *= self._weights(layout.reading, layout.numbers)[:, None]
-        lengths = [np.diff(spans) for spans in layout.word_spans]
+    def shares(self, layout: Layout, direction: np.ndarray) -> np.ndarray:
+        products = self.vectors(layout.chunks) @ direction
+        products *= self._weights(layout.reading, layout.numbers)
+        lengths = [spans[:, 1] - spans[:, 0] for spans in layout.word_spans]
         parts = [own * size / size.sum() for own, size in zip(products, lengths, strict=True)]
-        return layout.spread(parts, directions.shape[1:])
+        return layout.spread(parts)
 
     def spell(self, reading: Reading) -> list[str]:
         return next(iter(self._bags(reading.kept_texts()))).words

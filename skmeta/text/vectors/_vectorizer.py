@@ -270,10 +270,10 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         reader, pooling = self._reader, self._pooling
-        out = np.empty((len(texts), 1, pooling.width), np.float32)
+        out = np.empty((len(texts), pooling.width), np.float32)
         for_each_batch(lambda at: pooling.pool(reader.read(texts[at]), out[at]), texts, self.n_jobs)
         warn_if_unknown_language(texts, self.embedding_)
-        return out[:, 0] if self._axes is None else unit_rows(np.float32(out[:, 0] @ self._axes))
+        return out if self._axes is None else unit_rows(np.float32(out @ self._axes))
 
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
         return self._pooling.rows_in_use(self._reader.read(self._read(texts)))

@@ -5,8 +5,7 @@ import re
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
-from skmeta._utils.compiled import kernel
-from skmeta.text.reading import Reading
+from skmeta.text.reading._memo import Memo
 
 _REACH = 4
 # What a chunk does to those after it.
@@ -40,29 +39,16 @@ def _roles(chunks: list[str]) -> Ragged:
     return Ragged(np.fromiter(map(_role, chunks), np.int8, len(chunks)), np.arange(len(chunks) + 1))
 
 
-@kernel(_nrt=False)
-def _mark(roles: np.ndarray, numbers: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
-    for text in range(len(bounds) - 1):
-        left = 0
-        for chunk in range(bounds[text], bounds[text + 1]):
-            role = roles[numbers[chunk]]
-            out[chunk] = left > 0
-            left = _REACH if role == _NEGATES else 0 if role == _ENDS else left - role
-
-
-@_mark.in_python
-def _(roles: np.ndarray, numbers: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
+def find_negated(memo: Memo, chunks: Ragged) -> np.ndarray:
+    """Return the places of the negated ones among the chunks of some texts."""
+    roles = memo.cuts(_roles).values.take(chunks.values)
+    if _NEGATES not in roles.tobytes():
+        return np.empty(0, np.intp)
     # What stands before each chunk; at a text's start, that ends the last text's clause.
-    before = np.roll(roles.take(numbers), 1)
-    before[bounds[bounds < len(before)]] = _ENDS
-    last = np.maximum.accumulate(np.where(before >= _ENDS, np.arange(len(before)), 0))
-    n_words = np.cumsum(before == _WORD)
-    out[:] = (before[last] == _NEGATES) & (n_words - n_words[last] < _REACH)
-
-
-def find_negated(reading: Reading, is_compiled: bool) -> np.ndarray:
-    """Return whether each chunk of the texts is negated."""
-    out = np.empty(len(reading.numbers), bool)
-    mark = _mark if is_compiled else _mark.plain
-    mark(reading.cuts(_roles).values, reading.numbers, reading.bounds, out)
-    return out
+    before = np.empty(len(roles) + 1, np.int8)
+    before[1:], before[chunks.bounds] = roles, _ENDS
+    before = before[:-1]
+    last = np.maximum.accumulate((before >= _ENDS) * np.arange(len(before)))
+    n_words = (before == _WORD).cumsum()
+    is_negated = (before[last] == _NEGATES) & (n_words - n_words[last] < _REACH)
+    return (is_negated & (roles != _SILENT)).nonzero()[0]
