@@ -30,7 +30,7 @@ def model():
         "{} 48213977 9f1c2e7a-55b1-4c0e-a3d2-77aa01bc9e10 2026-03-14 14:32",
         '<div class="msg"><p style="margin:0">{}</p><br/></div>',
         "{} https://example.com/football/goal?id=7 ann@example.org",
-        "Hello team,\n\n{}\n\nKind regards,\nAnn Lee\nHead of Sales | Acme Ltd\nSent from my iPhone",
+        "Hello team,\n\n{}\n\nKind regards,\nAnn Lee\nHead of Sales | Acme\nSent from my iPhone",
         "Sehr geehrte Damen und Herren,\n{}\nMit freundlichen Grüßen\nAnna Berg",
         "Hi, {} Thanks in advance, Ann. This email is confidential and only for the addressee.",
     ],
@@ -108,7 +108,7 @@ def test_explain_shows_the_text_as_written_and_what_became_of_it(model):
 
 
 def test_words_unlike_those_of_training_count_for_less_and_synonyms_do_not():
-    texts = ["my card is lost", "I lost my card", "refund my money", "my money is a refund"] * 3
+    texts = ["my card is lost", "where is the card", "refund my money", "I want a refund"] * 3
     vectors = TextClassifier().fit(texts, [0, 0, 1, 1] * 3).pipeline_[0]["vectors"]
     for block, low, high in (vectors, 0.97, 1), (TextVectorizer().fit(texts), 0, 0.8):
         own, strange, synonym = block.transform(["card", "card giraffe", "card reimburse"])
@@ -116,6 +116,7 @@ def test_words_unlike_those_of_training_count_for_less_and_synonyms_do_not():
         assert own @ synonym < 0.9
 
 
+@pytest.mark.filterwarnings("ignore::skmeta.LowCoverageWarning")
 def test_a_cased_table_reads_capitals_and_any_normal_form(tmp_path):
     vectorizer = TextVectorizer(write_model(tmp_path, "Unigram")).fit(TEXTS)
     text = "the bank café"

@@ -23,12 +23,13 @@ _MARKUP = rf"""(?ix)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 # Dates, times, and the groups of a telephone or account number.
-_SPACED_NUMBER = rf"""(?x) (?=[\d(+A-Z]) (?<![\w+]) (?:
+_SPACED_NUMBER = rf"""(?x) (?=[\d(+A-Z]) (?<![\w+./-]) (?<!\d:) (?:
     (?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},?[ ])?
     (?:{_DAY}[ ]{_MONTH}|{_MONTH}[ ]{_DAY}),?[ ]\d{{4}}\b
   | \d\d?:\d\d(?::\d\d)? (?:[ ](?:[AaPp]\.?[Mm]|[+-]\d{{4}}|UTC|GMT|[A-Z]{{1,2}}[SD]T|CET)\b)++
   | (?:\+\d{{1,3}}[ ]|[A-Z]{{2}}\d\d[ ](?:[A-Z]{{4}}[ ])?)?
-    (?:\(\d{{2,5}}\)|\d{{2,5}}) (?:[ -]\d{{2,8}}\b){{2,}}+ )
+    (?: \(\d{{2,5}}\)[ ]\d{{3,4}}[ -]\d{{4}} | \d{{2,5}}(?:[ ]\d{{2,7}}){{2,8}} )
+    (?![\w-]|[:./]\d) )
 """
 _TRACE = r"""(?x)
     Traceback[ ]\(most[ ]recent[ ]call[ ]last\):
@@ -57,6 +58,7 @@ _FIELD = re.compile(
     r"""(?:[^\s\u0e00-\u0eff\u2e80-\ud7ff,;()\[\]{}<>"!?|*`]++|(?<=\d),(?=\d)|\?(?=\w++=))++"""
 )
 _OUTER_MARKS = ".:'_~-$%£€"
+_is_quantity = re.compile(r"\d\d\d?,\d00").fullmatch
 _KINDS = re.compile(
     r"""(?x)
     (?P<link> :// | ^www\. | \w\.(?:com|org|net|gov|edu|io|co\.[a-z]{2})\b )
@@ -130,7 +132,7 @@ def clean_chunk(chunk: str) -> str:
     def blank_field(match: re.Match[str]) -> str:
         field = match[0]
         core = field.strip(_OUTER_MARKS)
-        if not (found := _KINDS.search(core)):
+        if not (found := _KINDS.search(core)) or _is_quantity(core):
             return field
         start = match.start() + (before := field.index(core))
         parts.append((start, start + len(core), str(found.lastgroup)))

@@ -72,7 +72,9 @@ class Mender:
             return word
         trained = [meant for meant in found if meant in self._training_words]
         # A short word has many neighbours, and one with a capital may be a name.
-        is_doubtful = len(word) < (_MIN_LENGTH if word.islower() else _MIN_NAME_LENGTH)
+        is_doubtful = len(word) < (
+            _MIN_LENGTH if word.islower() else _MIN_NAME_LENGTH - word.isupper()
+        )
         if (is_doubtful and not trained) or any(map(self._is_listed, _stems(word))):
             return word
         meant = (trained or found)[0]
