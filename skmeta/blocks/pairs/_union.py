@@ -82,7 +82,7 @@ class PairUnion(BlockUnion, auto_wrap_output_keys=None):  # type: ignore[call-ar
         """Return the one input of all the blocks."""
         return [Comparison.concatenate(self.matcher.map(self._compare, *columns))]
 
-    def learn_matrices(self, columns: list[Any]) -> list[Any]:
+    def learn_matrices(self, columns: list[Any], targets: Any = None) -> list[Any]:
         """Fit the matcher and the blocks, and return the features of each."""
         self.matcher.learn(*columns)
         return super().learn_matrices(columns)
