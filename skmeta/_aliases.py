@@ -25,6 +25,7 @@ MOVED = {
     for folder, modules in _SUBFOLDERS.items()
     for module in modules.split()
 }
+MOVED["skmeta.mlp._estimators"] = "skmeta.mlp"
 MOVED["skmeta.models._linear"] = "skmeta.linear._svm"
 MOVED["skmeta.models._ngrams"] = "skmeta.blocks._ngrams"
 MOVED["skmeta.models._vectorizer"] = "skmeta.text.vectors._vectorizer"

@@ -45,16 +45,14 @@ LAYERS = [
     "evaluation.sentences",
     "cli",
 ]
+# Named tuples and numba have these, as some of our classes do.
+OTHER_LIBRARIES_NAMES = {"_replace", "_rebuild", "_reduce", "_cache"}
 PACKAGE = Path(skmeta.__file__).parent
 FILES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
 }
 TREES = {module: ast.parse(path.read_text(encoding="utf-8")) for module, path in FILES.items()}
-
-
-def package_of(module):
-    return module.split(".")[1]
 
 
 def folder_of(module):
@@ -129,50 +127,49 @@ def private_members(cls):
 
 
 def private_trespasses(trees):
-    """Yield each use of a private attribute of an earlier package's class, but on ``self``.
+    """Yield each use of a private attribute of another folder's class, but on ``self``.
 
-    ``trees`` maps a module to its syntax tree. Attributes are known by their names alone, and a
-    name is a package's own if one of its classes has it, and does not inherit it from outside.
+    ``trees`` holds folders and the syntax trees of their modules. Attributes are known by their
+    names alone. A name is a folder's if one of its classes has it and does not inherit it.
     """
-    classes = {
-        node.name: (package_of(module), node)
-        for module, tree in trees.items()
+    classes = [
+        (folder, node)
+        for folder, tree in trees
         for node in ast.walk(tree)
         if isinstance(node, ast.ClassDef)
-    }
+    ]
+    named = {cls.name: cls for _, cls in classes}
 
     def inherited(cls):
-        bases = [classes[name][1] for name in map(ast.unparse, cls.bases) if name in classes]
+        bases = [named[name] for name in map(ast.unparse, cls.bases) if name in named]
         return set().union(*(private_members(base) | inherited(base) for base in bases))
 
     owners = defaultdict(set)
-    for module, tree in trees.items():
-        for cls in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
-            for name in private_members(cls) - inherited(cls):
-                owners[name].add(package_of(module))
-    for module, tree in trees.items():
-        package = package_of(module)
+    for folder, cls in classes:
+        for name in private_members(cls) - inherited(cls):
+            owners[name].add(folder)
+    for folder, tree in trees:
         for node in ast.walk(tree):
             if (
                 isinstance(node, ast.Attribute)
-                and node.attr != "_replace"  # public, on a named tuple
+                and node.attr not in OTHER_LIBRARIES_NAMES
                 and ast.unparse(node.value) not in ("self", "cls", "super()")
-                and package not in owners[node.attr]
-                and owners[node.attr] & set(LAYERS[: LAYERS.index(package)])
+                and owners[node.attr]
+                and not owners[node.attr] & {folder, folder.partition(".")[0]}
             ):
-                yield f"{module}:{node.lineno}: {ast.unparse(node)}"
+                yield f"{folder}: {ast.unparse(node)}"
 
 
-def test_no_package_uses_the_private_attributes_of_another():
-    trees = {module: tree for module, tree in TREES.items() if folder_of(module)}
+def test_no_folder_uses_the_private_attributes_of_another():
+    trees = [(folder_of(module), tree) for module, tree in TREES.items()]
     assert list(private_trespasses(trees)) == []
 
 
 def test_a_trespass_is_found_even_where_a_subclass_overrides_the_name():
     table = "class Table:\n def __init__(self): self._rows = self._mean = 0"
     user = "class Own(Table):\n _mean = _mine = 1\n def f(self): self._rows\nt._mine, t._mean"
-    trees = {"skmeta.embedding": ast.parse(table), "skmeta.meta": ast.parse(user)}
-    assert list(private_trespasses(trees)) == ["skmeta.meta:4: t._mean"]
+    trees = [("embedding", ast.parse(table)), ("meta", ast.parse(user))]
+    assert list(private_trespasses(trees)) == ["meta: t._mean"]
 
 
 def test_there_is_no_circle():

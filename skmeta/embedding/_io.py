@@ -1,6 +1,7 @@
 """Between files and tables."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,40 +16,13 @@ from skmeta.formats import ReadOptions, TableArrays, check_dtype, select_rows, w
 
 
 def read_embedding(
-    path: PathLike,
-    *,
-    max_words: int | None = None,
-    lowercase: bool = False,
-    format: str = "auto",
-    mmap: bool = False,
-    dtype: DTypeLike | None = None,
-    member: str | None = None,
-    encoding: str | None = None,
-    prefix: str | None = None,
-    frequency_ordered: bool | None = None,
-    header: bool | None = None,
-    on_bad_rows: str = "error",
-    on_long_rows: str = "error",
-    n_jobs: int | None = None,
+    path: PathLike, *, frequency_ordered: bool | None = None, **settings: Any
 ) -> Embedding:
     """Read a file of word vectors, with the options that ``load_embedding`` documents."""
     check_option("frequency_ordered", frequency_ordered, (None, True, False))
-    options = ReadOptions(
-        max_words=max_words,
-        lowercase=lowercase,
-        prefix=prefix,
-        dtype=dtype,
-        format=format,
-        mmap=mmap,
-        member=member,
-        encoding=encoding,
-        header=header,
-        on_bad_rows=on_bad_rows,
-        on_long_rows=on_long_rows,
-        n_jobs=n_jobs,
-    )
+    options = ReadOptions(**settings)
     embedding = table_from_arrays(read_ordered(path, options, frequency_ordered))
-    if mmap:
+    if options.mmap:
         embedding._origin = Origin.of(path, options, frequency_ordered)
     return embedding
 

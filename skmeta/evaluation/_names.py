@@ -1,7 +1,7 @@
-"""The names under which candidates appear in a result."""
+"""The names under which candidates and tasks appear in a result."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +44,21 @@ def name_sources(sources: Any) -> dict[str, Any]:
 def pair_name(first: str, second: str) -> str:
     """Return the name of the row for two sources' meta-embedding."""
     return f"{first} + {second}"
+
+
+class TaskColumns:
+    """The columns of a result, which its printout, its report and its plots agree on."""
+
+    scores: Any
+    _summaries: Mapping[str, Sequence[str]]
+
+    @property
+    def _columns(self) -> list[str]:
+        return list(dict.fromkeys(task for scores in self.scores.values() for task in scores))
+
+    @property
+    def _headline(self) -> list[str]:
+        """The summaries, and the tasks that are in none of those shown."""
+        shown = [name for name in self._columns if name in self._summaries]
+        summed = {member for name in shown for member in self._summaries[name]}
+        return [name for name in self._columns if name in shown or name not in summed]

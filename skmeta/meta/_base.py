@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skmeta.embedding import Embedding
-from skmeta.meta.views import MultiView
+from skmeta.meta.views import MultiView, compute_view, derive
 
 
 def rotate(array: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -117,7 +117,7 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         vectors : ndarray of shape (n_rows, n_features_out)
             In float32. A row that has no view is zero.
         """
-        return self._transform_views(X)._compute()[0]
+        return compute_view(self._transform_views(X))
 
     @property
     def _n_features_out(self) -> int:
@@ -134,13 +134,14 @@ class MetaStep(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
 def merged_view(views: MultiView, width: int, combine: Any) -> MultiView:
     """Return the single lazy view whose rows are ``combine(views[rows])``."""
-    return views._replace(
+    return derive(
+        views,
+        partial(_read_merged, views, combine),
         names=("meta",),
         languages=None,
         widths=(width,),
         present=views.present.any(axis=1, keepdims=True),
         original=views.original.any(axis=1, keepdims=True),
-        _read=partial(_read_merged, views, combine),
     )
 
 

@@ -39,6 +39,8 @@ from skmeta.meta.views import (
     resolve_sources,
     unite,
     view_weights,
+    views_of_union,
+    with_jobs,
 )
 
 
@@ -210,7 +212,7 @@ class MetaEmbedding(
             lambda: unite(list(sources.values())),
             lambda union: union.words.nbytes + union.source_rows.nbytes,
         )
-        views = MultiView._from_union(sources, union)._replace(_n_jobs=self.n_jobs)
+        views = with_jobs(views_of_union(sources, union), self.n_jobs)
         key, fitted = first_key(views, digests), {}
         steps = _active_steps(pipeline)
         with progress_bar(len(steps), "Fitting", "steps") as bar:

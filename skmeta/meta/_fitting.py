@@ -25,7 +25,7 @@ _ONE_OFF = "one-off "
 
 
 def _side_by_side(views: MultiView) -> np.ndarray:
-    return np.hstack(views._compute())
+    return np.hstack(views.to_arrays(fill_value=0))
 
 
 def _transform_side_by_side(step: Any, views: MultiView) -> np.ndarray:

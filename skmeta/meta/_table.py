@@ -14,7 +14,18 @@ from skmeta._utils.progress import progress_bar
 from skmeta._utils.threads import imap_in_threads, row_blocks
 from skmeta.embedding import Embedding, Vocabulary, WordVectors
 from skmeta.meta._fitting import apply_steps
-from skmeta.meta.views import BLOCK_ROWS, MultiView, Union, sum_over_rows
+from skmeta.meta.views import (
+    BLOCK_ROWS,
+    MultiView,
+    Union,
+    compute_view,
+    jobs_of,
+    map_blocks,
+    read_rows,
+    sum_over_rows,
+    views_of_union,
+    with_jobs,
+)
 
 
 class _ComputedRows:
@@ -62,10 +73,10 @@ class MetaTable(WordVectors):
 
     @cached_property
     def _output(self) -> MultiView:
-        return self._apply(MultiView._from_union(self.sources, self.union))
+        return self._apply(views_of_union(self.sources, self.union))
 
     def _apply(self, views: MultiView) -> MultiView:
-        return apply_steps(self.steps, views._replace(_n_jobs=self.n_jobs))
+        return apply_steps(self.steps, with_jobs(views, self.n_jobs))
 
     @property
     def words(self) -> Vocabulary:
@@ -96,7 +107,7 @@ class MetaTable(WordVectors):
         """Return the given rows, past the cache, and advance a progress bar if there is one."""
         output = self._output
         vectors = np.empty((len(rows), self.width), np.float32)
-        for block, (array,) in output._map_blocks(lambda at: output._read(at, [0]), rows):
+        for block, (array,) in map_blocks(output, lambda at: read_rows(output, at, [0]), rows):
             vectors[block] = array
             if bar is not None:
                 bar.update(len(array))
@@ -110,7 +121,7 @@ class MetaTable(WordVectors):
             for block, own_parts in zip(blocks, parts, strict=True)
             for part in own_parts
         )
-        with closing(imap_in_threads(self.compute, rows, self._output._n_jobs)) as results:
+        with closing(imap_in_threads(self.compute, rows, jobs_of(self._output))) as results:
             for own_parts in parts:
                 vectors = np.empty((own_parts[-1].stop, self.width), np.float32)
                 for part in own_parts:
@@ -131,7 +142,7 @@ class MetaTable(WordVectors):
             return store.vectors[store.slots[rows]]
 
     def compose(self, words: list[str]) -> np.ndarray:
-        return self._apply(MultiView.from_embeddings(self.sources, words=words))._compute()[0]
+        return compute_view(self._apply(MultiView.from_embeddings(self.sources, words=words)))
 
     @cached_property
     def mean(self) -> np.ndarray:

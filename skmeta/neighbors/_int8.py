@@ -154,9 +154,9 @@ def _scan_group(
                     masks,
                 )
                 while reaching:
-                    at = np.uint64(lowest_bit(reaching))
+                    slot = np.uint64(lowest_bit(reaching))
                     reaching &= reaching - 1
-                    query, mask = np.uint64(padded[np.uint64(first) + at]), masks[at]
+                    query, mask = np.uint64(padded[np.uint64(first) + slot]), masks[slot]
                     size = np.uint64(sizes[query])
                     while mask:
                         lane = np.uint64(lowest_bit(mask))
@@ -164,8 +164,8 @@ def _scan_group(
                         error = query_terms[query, 1] * terms[panel, 1, lane]
                         error += query_terms[query, 2] * terms[panel, 2, lane]
                         listed[query, size] = rows[panel, lane]
-                        bounds[query, 0, size] = uppers[at, lane] - error - error
-                        bounds[query, 1, size] = uppers[at, lane]
+                        bounds[query, 0, size] = uppers[slot, lane] - error - error
+                        bounds[query, 1, size] = uppers[slot, lane]
                         size += np.uint64(1)
                     sizes[query] = size
                     if sizes[query] > listed.shape[1] - MAX_OFFER:

@@ -13,6 +13,11 @@ from skmeta.evaluation.plots._plotting import draw_matrix, get_axes, literal
 _MARKERS = "osD^vP"
 
 
+def score_figure_size(n_tasks: int, n_names: int) -> tuple[float, float]:
+    """Return the inches that a ``ScoreDisplay`` of so many tasks and candidates needs."""
+    return 7.5, 1 + max(n_tasks * (0.15 + 0.1 * n_names), 0.25 * n_names)
+
+
 class ScoreDisplay:
     """Scores, or their differences from a baseline, with bootstrap intervals.
 
@@ -96,10 +101,6 @@ class ScoreDisplay:
         }
         return cls(chosen, baseline=baseline, confidence_level=confidence_level).plot(ax)
 
-    @staticmethod
-    def _size(n_tasks: int, n_names: int) -> tuple[float, float]:
-        return 7.5, 1 + max(n_tasks * (0.15 + 0.1 * n_names), 0.25 * n_names)
-
     def plot(self, ax: Any = None) -> Self:
         """Draw the plot.
 
@@ -115,7 +116,7 @@ class ScoreDisplay:
         """
         tasks = list(dict.fromkeys(task for row in self.intervals.values() for task in row))
         n_names = len(self.intervals)
-        ax = get_axes(ax, self._size(len(tasks), n_names))
+        ax = get_axes(ax, score_figure_size(len(tasks), n_names))
         self.errorbars_, points = [], []
         for at, row in enumerate(self.intervals.values()):
             values, lows, highs = np.reshape(list(row.values()), (-1, 3)).T

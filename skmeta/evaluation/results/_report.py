@@ -9,7 +9,7 @@ from typing import Any
 from skmeta import __version__
 from skmeta._utils.files import PathLike, atomic_write, check_writable
 from skmeta._utils.optional import import_extra
-from skmeta.evaluation.plots import ScoreDisplay
+from skmeta.evaluation.plots import ScoreDisplay, score_figure_size
 from skmeta.evaluation.results._tables import (
     format_difference,
     format_number,
@@ -58,7 +58,7 @@ def _by_task(cells: dict[str, dict[str, str]]) -> str:
 
 def _plot(figures: Any, result: Any, tasks: list[str], baseline: str | None) -> str:
     # A figure that pyplot does not know of opens no window, and needs no closing.
-    size = ScoreDisplay._size(len(tasks), len(result.scores))
+    size = score_figure_size(len(tasks), len(result.scores))
     figure = figures.Figure(size, layout="constrained")
     ScoreDisplay.from_result(result, tasks=tasks, baseline=baseline, ax=figure.subplots())
     picture = io.BytesIO()

@@ -15,6 +15,7 @@ from skmeta._utils.locks import cached_property
 from skmeta._utils.optional import import_extra
 from skmeta._utils.validation import check_integer, check_number, check_option
 from skmeta.evaluation._metrics import Outcome
+from skmeta.evaluation._names import TaskColumns
 from skmeta.evaluation._protocol import WordProtocol
 from skmeta.evaluation.results._report import write_report
 from skmeta.evaluation.results._tables import (
@@ -25,7 +26,7 @@ from skmeta.evaluation.results._tables import (
     text_table,
 )
 
-Table = dict[str, dict[str, float]]
+Scores = dict[str, dict[str, float]]
 Summaries = Mapping[str, Sequence[str]]
 
 
@@ -38,7 +39,7 @@ def _summarize(by_task: dict[str, Any], summaries: Summaries) -> dict[str, Any]:
     return {name: values[name] for name in [*summaries, *by_task] if name in values}
 
 
-class EvaluationResult:
+class EvaluationResult(TaskColumns):
     """The scores of one or several candidates, as every evaluation returns them.
 
     Print it, or let a notebook show it. It holds predictions but no vectors, and can be pickled.
@@ -90,22 +91,22 @@ class EvaluationResult:
         self.protocol = protocol
         self.interrupted = interrupted
 
-    def _table(self, measure: Any) -> Table:
+    def _by_task(self, measure: Any) -> Scores:
         return {
             name: _summarize({task: measure(each) for task, each in tasks.items()}, self._summaries)
             for name, tasks in self._outcomes.items()
         }
 
     @cached_property
-    def scores(self) -> Table:
-        return self._table(Outcome.score)
+    def scores(self) -> Scores:
+        return self._by_task(Outcome.score)
 
     @cached_property
-    def coverage(self) -> Table:
-        return self._table(lambda outcome: float(outcome.coverage))
+    def coverage(self) -> Scores:
+        return self._by_task(lambda outcome: float(outcome.coverage))
 
     @cached_property
-    def details(self) -> dict[str, Table]:
+    def details(self) -> dict[str, Scores]:
         return {
             name: {task: parts for task, each in tasks.items() if (parts := each.details())}
             for name, tasks in self._outcomes.items()
@@ -127,17 +128,6 @@ class EvaluationResult:
                     tasks_by_note.setdefault(outcome.note, {})[task] = None
         notes = [f"{', '.join(tasks)}: {note}." for note, tasks in tasks_by_note.items()]
         return ["Interrupted: some scores are missing."] * self.interrupted + notes
-
-    @property
-    def _columns(self) -> list[str]:
-        return list(dict.fromkeys(task for scores in self.scores.values() for task in scores))
-
-    @property
-    def _headline(self) -> list[str]:
-        """The summaries, and the tasks that are in none of those shown."""
-        shown = [name for name in self._columns if name in self._summaries]
-        summed = {member for name in shown for member in self._summaries[name]}
-        return [name for name in self._columns if name in shown or name not in summed]
 
     def intervals(
         self,

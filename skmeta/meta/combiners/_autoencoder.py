@@ -12,7 +12,7 @@ from skmeta._utils.validation import check_integer, check_number, check_option
 from skmeta.meta._base import rotate
 from skmeta.meta.combiners._base import BaseCombiner
 from skmeta.meta.stages import check_linked
-from skmeta.meta.views import MultiView, ViewWeights
+from skmeta.meta.views import MultiView, ViewWeights, compute_views, sample_rows
 from skmeta.neighbors import unit_rows
 
 KINDS = ("aaeme", "caeme", "daeme")
@@ -199,11 +199,11 @@ class MetaAutoencoder(BaseCombiner):
             )
         self._network = _Network.random(self.kind, widths, code_width, rng)
         self.n_features_out_ = code_width * n_codes
-        rows = views._sample_rows(views.present @ (self.weights_ > 0))
+        rows = sample_rows(views, views.present @ (self.weights_ > 0))
         self._train(self._inputs(views[rows]), np.random.default_rng(rng.randint(2**31 - 1)))
 
     def _inputs(self, views: MultiView) -> list[np.ndarray]:
-        arrays = views._compute(self._used)
+        arrays = compute_views(views, self._used)
         return [unit_rows(arrays.pop(0)) for _ in self._used]
 
     def _train(self, arrays: list[np.ndarray], rng: np.random.Generator) -> None:

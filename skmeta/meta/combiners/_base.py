@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skmeta.meta._base import MetaStep, merged_view
-from skmeta.meta.views import MultiView, ViewWeights, view_weights
+from skmeta.meta.views import MultiView, ViewWeights, index_of, view_weights
 
 
 # set_output wraps the inherited transform, so this one stays bare and sees the finished frame.
@@ -85,8 +85,8 @@ class BaseCombiner(MetaStep, ABC, auto_wrap_output_keys=None):  # type: ignore[c
             In float32. A row that has no view is zero.
         """
         vectors = super().transform(X)
-        if isinstance(X, MultiView) and X._index is not None and hasattr(vectors, "iloc"):
-            vectors.index = X._index
+        if isinstance(X, MultiView) and index_of(X) is not None and hasattr(vectors, "iloc"):
+            vectors.index = index_of(X)
         return vectors
 
     def _fit(self, views: MultiView) -> None:

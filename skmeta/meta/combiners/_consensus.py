@@ -15,7 +15,11 @@ from skmeta.meta.views import (
     MultiView,
     ViewWeights,
     count_shared,
+    is_frequency_ordered,
+    map_blocks,
     principal_axes,
+    read_rows,
+    sample_rows,
     sum_blocks,
     view_weights,
 )
@@ -43,15 +47,15 @@ class _Moments(NamedTuple):
 
 def _moments(views: MultiView, which: list[int]) -> _Moments:
     """Return the weighted moments of some views side by side, over the rows that have them all."""
-    rows = views._sample_rows(np.logical_and.reduce(views.original.T[which]))
+    rows = sample_rows(views, np.logical_and.reduce(views.original.T[which]))
 
     def terms(block: np.ndarray) -> list[np.ndarray]:
-        weights = 1 / (block + _ZIPF_OFFSET) if views._frequency_ordered else np.ones(len(block))
+        weights = 1 / (block + _ZIPF_OFFSET) if is_frequency_ordered(views) else np.ones(len(block))
         roots = np.sqrt(weights).astype(np.float32)
-        scaled = np.hstack(views._read(block, which)) * roots[:, None]
+        scaled = np.hstack(read_rows(views, block, which)) * roots[:, None]
         return [weights.sum(), weights @ weights, roots @ scaled, column_products(scaled)]
 
-    total, squares, first, second = sum_blocks(views._map_blocks(terms, rows))
+    total, squares, first, second = sum_blocks(map_blocks(views, terms, rows))
     return _Moments(first / total, second / total, float(total**2 / squares))
 
 
@@ -217,7 +221,7 @@ class MetaConsensus(BaseCombiner):
         is_comparable = views.present[:, view] & views.original[:, others].any(axis=1)
 
         def mean_cosine(eligible: np.ndarray) -> float:
-            rows = views._sample_rows(eligible)
+            rows = sample_rows(views, eligible)
             sample = views[rows[:: len(rows) // _TRUST_ROWS + 1]]
             guesses = [
                 (array - mean) @ projections[view]

@@ -7,7 +7,14 @@ from skmeta._utils.validation import check_integer, check_number
 from skmeta.meta._base import rotate
 from skmeta.meta.combiners._base import BaseCombiner
 from skmeta.meta.stages import MIN_VARIANCE_SHARE, check_linked
-from skmeta.meta.views import MultiView, ViewWeights, principal_axes, sum_blocks
+from skmeta.meta.views import (
+    MultiView,
+    ViewWeights,
+    map_blocks,
+    principal_axes,
+    sample_rows,
+    sum_blocks,
+)
 
 
 def _project(block: MultiView, mean: np.ndarray, projection: np.ndarray) -> np.ndarray:
@@ -29,8 +36,8 @@ def _mean_and_covariance(views: MultiView) -> tuple[np.ndarray, np.ndarray]:
         )
         return [joined.T @ joined, joined.T @ present, present.T @ present]
 
-    rows = views._sample_rows()
-    products, totals, counts = sum_blocks(views._map_blocks(terms, rows))
+    rows = sample_rows(views)
+    products, totals, counts = sum_blocks(map_blocks(views, terms, rows))
     view_of = np.repeat(np.arange(len(views.names)), views.widths)
     totals, counts = totals[:, view_of], counts[np.ix_(view_of, view_of)]
     mean = totals.diagonal() / np.maximum(counts.diagonal(), 1)

@@ -11,7 +11,14 @@ from skmeta._utils.threads import serial_blas
 from skmeta._utils.validation import check_integer, check_number
 from skmeta.meta.combiners._base import BaseCombiner
 from skmeta.meta.stages import check_linked
-from skmeta.meta.views import MultiView, ViewWeights
+from skmeta.meta.views import (
+    MultiView,
+    ViewWeights,
+    compute_view,
+    compute_views,
+    jobs_of,
+    sample_rows,
+)
 from skmeta.neighbors import NeighborIndex, build_index, unit_rows
 
 # A row whose views all have at least this cosine with one landmark's is that landmark.
@@ -26,7 +33,7 @@ def _choose_landmarks(views: MultiView, listed: np.ndarray, size: int) -> np.nda
     rows = np.zeros(0, np.intp)
     for count in range(listed.shape[1], 0, -1):
         if len(rows) < size:
-            rows = np.union1d(rows, views._sample_rows(n_listed == count, size - len(rows)))
+            rows = np.union1d(rows, sample_rows(views, n_listed == count, size - len(rows)))
     return rows
 
 
@@ -128,8 +135,8 @@ class MetaLLE(BaseCombiner):
                 f"The view {landmarks.names[view]!r} has n_samples={count} among the landmarks, "
                 "too few to have neighbours. Pass more rows, or raise n_landmarks."
             )
-        unit = unit_rows(landmarks._compute([view])[0])
-        return build_index(unit, among=landmarks.present[:, view], n_jobs=landmarks._n_jobs)
+        unit = unit_rows(compute_view(landmarks, view))
+        return build_index(unit, among=landmarks.present[:, view], n_jobs=jobs_of(landmarks))
 
     def _embed(self, landmarks: MultiView) -> np.ndarray:
         size = len(landmarks)
@@ -151,7 +158,9 @@ class MetaLLE(BaseCombiner):
     ) -> Iterator[list[_Neighborhood]]:
         """Yield those of each row, in the views in which it is not zero."""
         searches = []
-        for view, array in zip(self._indexes, block._compute(list(self._indexes)), strict=True):
+        for view, array in zip(
+            self._indexes, compute_views(block, list(self._indexes)), strict=True
+        ):
             unit = unit_rows(array)
             found = self._indexes[view].search(unit, self.n_neighbors + are_landmarks)
             searches.append((view, unit, *found))

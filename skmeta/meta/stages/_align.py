@@ -12,9 +12,13 @@ from skmeta.meta.stages._dictionary import DictionaryStage, Matches
 from skmeta.meta.views import (
     MultiView,
     ViewKey,
+    compute_view,
     count_shared,
+    map_blocks,
     position_of,
     principal_axes,
+    read_rows,
+    sample_rows,
     sum_blocks,
 )
 
@@ -28,7 +32,7 @@ def nothing_shared_message(views: MultiView, apart: Sequence[int]) -> str:
     """Say which views have no row in common with the others, and the likely cause."""
     described = []
     for view, name in enumerate(views.names):
-        words = views[views._sample_rows(views.original[:, view], 3)].words
+        words = views[sample_rows(views, views.original[:, view], 3)].words
         described.append(
             repr(name) if words is None else f"{name!r} (with words like {list(words)})"
         )
@@ -86,11 +90,11 @@ def _cross_products(views: MultiView, matches: Matches, view: int, other: int) -
     own_rows, other_rows = matches.between(view, other)
 
     def terms(at: np.ndarray) -> list[Any]:
-        own = views._read(own_rows[at], [view])[0].astype(np.float64)
-        others = views._read(other_rows[at], [other])[0].astype(np.float64)
+        own = read_rows(views, own_rows[at], [view])[0].astype(np.float64)
+        others = read_rows(views, other_rows[at], [other])[0].astype(np.float64)
         return [own.T @ others, np.vdot(own, own) + np.vdot(others, others)]
 
-    return sum_blocks(views._map_blocks(terms, np.arange(len(own_rows))))
+    return sum_blocks(map_blocks(views, terms, np.arange(len(own_rows))))
 
 
 def _orthogonal_map(cross: np.ndarray, views: MultiView, view: int) -> np.ndarray:
@@ -105,7 +109,7 @@ def _orthogonal_map(cross: np.ndarray, views: MultiView, view: int) -> np.ndarra
     if rank == len(left):
         return rotation
     residual = (
-        views[views._sample_rows(views.original[:, view])]._compute([view])[0] @ left[:, rank:]
+        compute_view(views[sample_rows(views, views.original[:, view])], view) @ left[:, rank:]
     )
     axes = principal_axes(residual.T @ residual)[1]
     axes *= np.where(((residual @ axes) ** 3).sum(axis=0) < 0, -1, 1)

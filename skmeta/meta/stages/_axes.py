@@ -5,7 +5,7 @@ import numpy as np
 from skmeta._utils.validation import check_integer, check_number, check_option
 from skmeta.meta._base import rotate
 from skmeta.meta.stages._base import ViewStage
-from skmeta.meta.views import MultiView, principal_axes, sum_over_rows
+from skmeta.meta.views import MultiView, principal_axes, sample_rows, sum_over_rows
 from skmeta.neighbors import unit_rows
 
 # Axes with less than this share of the largest variance hold only rounding error.
@@ -34,7 +34,7 @@ class _PrincipalAxesStage(ViewStage):
     def _fit(self, views: MultiView) -> None:
         self.means_, self.variances_, self.projections_ = [], [], []
         for view in range(len(views.names)):
-            rows = views._sample_rows(views.original[:, view])
+            rows = sample_rows(views, views.original[:, view])
             total, products = sum_over_rows(views, view, _total_and_products, rows)
             mean = total / len(rows)
             variances, axes = principal_axes(products / len(rows) - np.outer(mean, mean))

@@ -8,7 +8,7 @@ import numpy as np
 
 from skmeta.embedding import Embedding, wrap_table
 from skmeta.meta._base import MetaStep
-from skmeta.meta.views import MultiView
+from skmeta.meta.views import MultiView, compute_view, derive, read_rows
 
 
 # set_output wraps the methods that a class defines; these must stay bare to return views.
@@ -23,7 +23,7 @@ class ViewStage(MetaStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
 
     def _read(self, source: MultiView, rows: np.ndarray, views: Sequence[int]) -> list[np.ndarray]:
         arrays = []
-        for view, array in zip(views, source._read(rows, views), strict=True):
+        for view, array in zip(views, read_rows(source, rows, views), strict=True):
             present = source.present[rows, view]
             if present.all():
                 arrays.append(self._map_view(view, array))
@@ -33,7 +33,7 @@ class ViewStage(MetaStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
         return arrays
 
     def _apply(self, views: MultiView) -> MultiView:
-        return views._replace(widths=self._output_widths(views), _read=partial(self._read, views))
+        return derive(views, partial(self._read, views), widths=self._output_widths(views))
 
     def transform(self, X: Any) -> Any:
         """Apply what was learned, row by row.
@@ -51,7 +51,7 @@ class ViewStage(MetaStep, auto_wrap_output_keys=None):  # type: ignore[call-arg]
         if isinstance(X, MultiView):
             return self._transform_views(X)
         if isinstance(X, Embedding):
-            vectors = self._transform_views(X)._compute()[0]
+            vectors = compute_view(self._transform_views(X))
             return wrap_table(X.words, vectors, frequency_ordered=X.frequency_ordered)
         return super().transform(X)
 

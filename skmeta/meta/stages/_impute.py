@@ -13,7 +13,15 @@ from skmeta._utils.validation import check_integer, check_option
 from skmeta.meta.stages._align import check_linked
 from skmeta.meta.stages._base import ViewStage
 from skmeta.meta.stages._donors import Donors
-from skmeta.meta.views import MultiView, count_shared
+from skmeta.meta.views import (
+    MultiView,
+    count_shared,
+    derive,
+    jobs_of,
+    map_blocks,
+    read_rows,
+    with_jobs,
+)
 from skmeta.neighbors import (
     ALGORITHMS,
     NeighborIndex,
@@ -177,7 +185,7 @@ class KNNOOVImputer(ViewStage):
     def _gather(self, views: MultiView, view: int) -> Donors:
         rows = self._donor_rows[view]
         unit, lengths = np.empty((len(rows), views.widths[view]), np.float32), np.empty(len(rows))
-        for block, (array,) in views._map_blocks(lambda at: views._read(at, [view]), rows):
+        for block, (array,) in map_blocks(views, lambda at: read_rows(views, at, [view]), rows):
             unit[block], lengths[block] = unit_rows(array), row_lengths(array)
         if self.device is None:
             return Donors(read_only(unit), lengths)
@@ -192,7 +200,8 @@ class KNNOOVImputer(ViewStage):
         needing = _needing(views.present, view, targets)
         if self.algorithm_ != "brute" and len(needing):
             step = -(-len(needing) // _N_TYPICAL_QUERIES)
-            algorithm, typical = self.algorithm_, unit_rows(views._read(needing[::step], [view])[0])
+            algorithm = self.algorithm_
+            typical = unit_rows(read_rows(views, needing[::step], [view])[0])
         return build_index(
             self._donors[view].unit,
             among=shared[self._donor_rows[view]],
@@ -207,16 +216,15 @@ class KNNOOVImputer(ViewStage):
         return np.array([present[:, linked].any(axis=1) for linked in self.n_shared_words_ > 0]).T
 
     def _apply(self, views: MultiView) -> MultiView:
-        n_jobs = views._n_jobs if self.n_jobs is None else self.n_jobs
-        return views._replace(
-            present=read_only(self._filled(views.present)),
-            _read=partial(self._read, views),
-            # A device's tiles are sized for one caller at a time.
-            _n_jobs=1 if self.device else n_jobs,
+        n_jobs = jobs_of(views) if self.n_jobs is None else self.n_jobs
+        filled = derive(
+            views, partial(self._read, views), present=read_only(self._filled(views.present))
         )
+        # A device's tiles are sized for one caller at a time.
+        return with_jobs(filled, 1 if self.device else n_jobs)
 
     def _read(self, source: MultiView, rows: np.ndarray, views: Sequence[int]) -> list[np.ndarray]:
-        arrays, present = source._read(rows, range(len(source.names))), source.present[rows]
+        arrays, present = read_rows(source, rows, range(len(source.names))), source.present[rows]
         best_fits = np.where(present, np.inf, -np.inf)
         for search in self._searches:
             targets = [target for target in search.targets if target in views]

@@ -11,7 +11,7 @@ from skmeta._utils.validation import check_integer, check_number
 from skmeta.embedding import Spellings, Vocabulary
 from skmeta.meta.stages._base import ViewStage
 from skmeta.meta.stages._word_pairs import read_word_pairs
-from skmeta.meta.views import MultiView
+from skmeta.meta.views import MultiView, read_rows
 
 
 def _words_of(views: MultiView) -> Sequence[str]:
@@ -93,7 +93,7 @@ class Retrofitter(SharesDataMixin, ViewStage):
         self.words_, self.n_links_ = vocabulary.subset(rows[moving]), len(links)
         self._shifts = [
             self._solve(array, links[present[links].all(axis=1)])[moving]
-            for array, present in zip(linked._compute(), linked.present.T, strict=True)
+            for array, present in zip(linked.to_arrays(fill_value=0), linked.present.T, strict=True)
         ]
 
     def _solve(self, vectors: np.ndarray, links: np.ndarray) -> np.ndarray:
@@ -112,7 +112,7 @@ class Retrofitter(SharesDataMixin, ViewStage):
         return super()._apply(views)
 
     def _read(self, source: MultiView, rows: np.ndarray, views: Sequence[int]) -> list[np.ndarray]:
-        arrays, at = source._read(rows, views), self.words_.find(_words_of(source[rows]))
+        arrays, at = read_rows(source, rows, views), self.words_.find(_words_of(source[rows]))
         for view, array in zip(views, arrays, strict=True):
             moves = (at >= 0) & source.present[rows, view]
             array[moves] += self._shifts[view][at[moves]]

@@ -12,7 +12,7 @@ from skmeta._utils.strings import read_only
 from skmeta._utils.validation import check_integer
 from skmeta.embedding import Vocabulary
 from skmeta.meta.stages._dictionary import DictionaryStage, Matches
-from skmeta.meta.views import MultiView
+from skmeta.meta.views import MultiView, compute_view, derive, jobs_of, sample_rows
 from skmeta.neighbors import NeighborIndex, build_index, unit_rows
 
 #: The neighbourhood by which CSLS tells a hub (Conneau et al., 2018).
@@ -115,14 +115,16 @@ class TranslationImputer(DictionaryStage):
     def _candidates(
         self, views: MultiView, view: int, foreign: np.ndarray
     ) -> tuple[np.ndarray, NeighborIndex]:
-        rows = views._sample_rows(views.original[:, view], self.n_candidates)
-        vectors = views[rows]._compute([view])[0]
+        rows = sample_rows(views, views.original[:, view], self.n_candidates)
+        vectors = compute_view(views[rows], view)
         unit = unit_rows(vectors)
-        others = _own_directions(views[views._sample_rows(foreign, self.n_candidates)]._compute())
-        cosines = build_index(others, n_jobs=views._n_jobs).search(unit, _CSLS_NEIGHBORS)[0]
+        others = _own_directions(
+            views[sample_rows(views, foreign, self.n_candidates)].to_arrays(fill_value=0)
+        )
+        cosines = build_index(others, n_jobs=jobs_of(views)).search(unit, _CSLS_NEIGHBORS)[0]
         hubness = cosines.mean(axis=1, keepdims=True) if len(others) else np.zeros((len(unit), 1))
         return read_only(vectors), build_index(
-            np.hstack([unit, -hubness / 2]), n_jobs=views._n_jobs
+            np.hstack([unit, -hubness / 2]), n_jobs=jobs_of(views)
         )
 
     @staticmethod
@@ -135,18 +137,19 @@ class TranslationImputer(DictionaryStage):
         rows, owners, counts = np.unique(pairs[:, 0], return_inverse=True, return_counts=True)
         shares = (1 / counts[owners]).astype(np.float32)
         means = sparse.csr_array((shares, (owners, np.arange(len(pairs)))), (len(rows), len(pairs)))
-        vectors = views[pairs[:, 1]]._compute([view])[0]
+        vectors = compute_view(views[pairs[:, 1]], view)
         return Vocabulary.from_words(views[rows].words or []), means @ vectors
 
     def _apply(self, views: MultiView) -> MultiView:
-        return views._replace(
+        return derive(
+            views,
+            partial(self._read, views),
             present=read_only(views.present | self._foreign(views)),
-            _read=partial(self._read, views),
         )
 
     def _read(self, source: MultiView, rows: np.ndarray, views: Sequence[int]) -> list[np.ndarray]:
         block = source[rows]
-        arrays, foreign = block._compute(), self._foreign(block)
+        arrays, foreign = block.to_arrays(fill_value=0), self._foreign(block)
         queries = _own_directions(arrays)
         for view in views:
             if (lacking := foreign[:, view]).any():

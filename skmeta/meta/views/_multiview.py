@@ -150,15 +150,10 @@ class MultiView:
         """
         sources = resolve_sources(sources, languages)
         if words is None:
-            return cls._from_union(sources, unite(list(sources.values())))
+            return views_of_union(sources, unite(list(sources.values())))
         words = as_word_list(words)
         rows = np.stack([source.words.find(words) for source in sources.values()], axis=1)
         return cls._from_rows(sources, words, rows)
-
-    @classmethod
-    def _from_union(cls, sources: Mapping[str, Embedding], union: Union) -> "MultiView":
-        views = cls._from_rows(sources, union.words, union.source_rows)
-        return views._replace(_frequency_ordered=union.frequency_ordered)
 
     @classmethod
     def _from_rows(
@@ -258,7 +253,7 @@ class MultiView:
         array : ndarray of shape (n_rows, width)
             With NaN in the rows that lack it.
         """
-        return self._compute([position_of(view, self.names, "view")], np.nan)[0]
+        return compute_view(self, position_of(view, self.names, "view"), np.nan)
 
     def to_arrays(self, *, fill_value: float = np.nan) -> list[np.ndarray]:
         """Compute every view.
@@ -273,7 +268,7 @@ class MultiView:
         arrays : list of ndarray of shape (n_rows, width)
             New float32 arrays.
         """
-        return self._compute(None, fill_value)
+        return compute_views(self, range(len(self.names)), fill_value)
 
     def sample(self, n_rows: int = SAMPLE_ROWS) -> "MultiView":
         """Return a fixed sample to learn from, of rows that have a view.
@@ -289,37 +284,7 @@ class MultiView:
             Not yet computed.
         """
         check_integer("n_rows", n_rows)
-        return self[self._sample_rows(size=n_rows)]
-
-    def _compute(self, views: Sequence[int] | None = None, missing: float = 0) -> list[np.ndarray]:
-        views = range(len(self.names)) if views is None else views
-        arrays = [np.empty((len(self), self.widths[view]), np.float32) for view in views]
-        for block, parts in self._map_blocks(lambda rows: self._read(rows, views)):
-            for view, array, part in zip(views, arrays, parts, strict=True):
-                if missing != 0:
-                    part[~self.present[block, view]] = missing
-                array[block] = part
-        return arrays
-
-    def _map_blocks(
-        self, function: Callable[[np.ndarray], Any], rows: np.ndarray | None = None
-    ) -> Iterator[tuple[slice, Any]]:
-        """Yield each block of ``rows`` with ``function(rows[block])``, computed in threads."""
-        rows = np.arange(len(self)) if rows is None else rows
-        blocks = row_blocks(len(rows), BLOCK_ROWS)
-        n_jobs = self._n_jobs if len(blocks) > 1 else 1
-        with serial_blas():
-            results = imap_in_threads(lambda block: function(rows[block]), blocks, n_jobs)
-            yield from zip(blocks, results, strict=True)
-
-    def _sample_rows(
-        self, eligible: np.ndarray | None = None, size: int = SAMPLE_ROWS
-    ) -> np.ndarray:
-        """Return a fixed sample of the eligible rows: the most frequent, or evenly spaced ones."""
-        rows = np.flatnonzero(self.present.any(axis=1) if eligible is None else eligible)
-        if self._frequency_ordered or len(rows) <= size:
-            return rows[:size]
-        return rows[np.linspace(0, len(rows) - 1, size).astype(np.intp)]
+        return self[sample_rows(self, size=n_rows)]
 
     def __len__(self) -> int:
         return len(self.present)
@@ -365,3 +330,80 @@ class MultiView:
         return (
             f"MultiView({len(self)} rows, widths={dict(zip(self.names, self.widths, strict=True))})"
         )
+
+
+# What the steps need of a MultiView, and its users do not.
+
+
+def views_of_union(sources: Mapping[str, Embedding], union: Union) -> MultiView:
+    """Return the sources' views of every word of their union."""
+    views = MultiView._from_rows(sources, union.words, union.source_rows)
+    return views._replace(_frequency_ordered=union.frequency_ordered)
+
+
+def derive(views: MultiView, read: Reader, **attributes: Any) -> MultiView:
+    """Return views of the same rows, which ``read`` computes, with some attributes changed."""
+    return views._replace(_read=read, **attributes)
+
+
+def with_jobs(views: MultiView, n_jobs: int | None) -> MultiView:
+    """Return the same views, to be computed by so many threads."""
+    return views._replace(_n_jobs=n_jobs)
+
+
+def jobs_of(views: MultiView) -> int | None:
+    """Return the ``n_jobs`` with which the views are computed."""
+    return views._n_jobs
+
+
+def index_of(views: MultiView) -> Any:
+    """Return the pandas index of the rows, or None."""
+    return views._index
+
+
+def is_frequency_ordered(views: MultiView) -> bool:
+    """Tell whether the rows are words, of which the frequent ones come first."""
+    return views._frequency_ordered
+
+
+def read_rows(views: MultiView, rows: np.ndarray, which: Sequence[int]) -> list[np.ndarray]:
+    """Compute one block of rows of some views, as new arrays with zeros where missing."""
+    return views._read(rows, which)
+
+
+def map_blocks(
+    views: MultiView, function: Callable[[np.ndarray], Any], rows: np.ndarray | None = None
+) -> Iterator[tuple[slice, Any]]:
+    """Yield each block of ``rows`` with ``function(rows[block])``, computed in threads."""
+    rows = np.arange(len(views)) if rows is None else rows
+    blocks = row_blocks(len(rows), BLOCK_ROWS)
+    n_jobs = views._n_jobs if len(blocks) > 1 else 1
+    with serial_blas():
+        results = imap_in_threads(lambda block: function(rows[block]), blocks, n_jobs)
+        yield from zip(blocks, results, strict=True)
+
+
+def compute_views(views: MultiView, which: Sequence[int], missing: float = 0) -> list[np.ndarray]:
+    """Compute all rows of some views."""
+    arrays = [np.empty((len(views), views.widths[view]), np.float32) for view in which]
+    for block, parts in map_blocks(views, lambda rows: views._read(rows, which)):
+        for view, array, part in zip(which, arrays, parts, strict=True):
+            if missing != 0:
+                part[~views.present[block, view]] = missing
+            array[block] = part
+    return arrays
+
+
+def compute_view(views: MultiView, view: int = 0, missing: float = 0) -> np.ndarray:
+    """Compute all rows of one view."""
+    return compute_views(views, [view], missing)[0]
+
+
+def sample_rows(
+    views: MultiView, eligible: np.ndarray | None = None, size: int = SAMPLE_ROWS
+) -> np.ndarray:
+    """Return a fixed sample of the eligible rows: the most frequent, or evenly spaced ones."""
+    rows = np.flatnonzero(views.present.any(axis=1) if eligible is None else eligible)
+    if views._frequency_ordered or len(rows) <= size:
+        return rows[:size]
+    return rows[np.linspace(0, len(rows) - 1, size).astype(np.intp)]

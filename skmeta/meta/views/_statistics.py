@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skmeta.meta.views._multiview import MultiView
+from skmeta.meta.views._multiview import MultiView, map_blocks, read_rows
 
 
 def sum_blocks(results: Iterable[tuple[slice, Sequence[Any]]]) -> list[np.ndarray]:
@@ -23,7 +23,9 @@ def sum_over_rows(
 ) -> list[np.ndarray]:
     """Sum ``terms(array)`` over blocks of one view's rows; by default, its original ones."""
     rows = np.flatnonzero(views.original[:, view]) if rows is None else rows
-    return sum_blocks(views._map_blocks(lambda block: terms(views._read(block, [view])[0]), rows))
+    return sum_blocks(
+        map_blocks(views, lambda block: terms(read_rows(views, block, [view])[0]), rows)
+    )
 
 
 def count_shared(mask: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From the vectors of a text's words to the text's vector."""
 
 from skmeta.text.pooling._borep import BOREPProjector
-from skmeta.text.pooling._pooler import BasePooler, distinct_rows
+from skmeta.text.pooling._pooler import BasePooler, bags_of, distinct_rows, tokens_of
 from skmeta.text.pooling._sif import SIFPooler, USIFPooler
 from skmeta.text.pooling._sums import give_unit_length, sum_rows
 from skmeta.text.pooling._word_pooler import WordPooler
@@ -12,7 +12,9 @@ __all__ = [
     "SIFPooler",
     "USIFPooler",
     "WordPooler",
+    "bags_of",
     "distinct_rows",
     "give_unit_length",
     "sum_rows",
+    "tokens_of",
 ]

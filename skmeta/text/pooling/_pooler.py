@@ -300,6 +300,16 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
         self.embedding = self.embedding_ = embedding
 
 
+def tokens_of(pooler: BasePooler, texts: list[Text], *, keep_punctuation: bool) -> Tokens:
+    """Return the tokens that a fitted pooler finds in checked texts."""
+    return pooler._tokenize(texts, keep_punctuation=keep_punctuation)
+
+
+def bags_of(pooler: BasePooler, texts: list[Text]) -> Bags:
+    """Return the vectors of the words that a fitted pooler finds in checked texts."""
+    return pooler._bags(tokens_of(pooler, texts, keep_punctuation=False))
+
+
 def _call_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:
     returned = tokenizer(text)
     if isinstance(returned, Iterable) and not isinstance(returned, str):

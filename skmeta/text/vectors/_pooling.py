@@ -10,7 +10,7 @@ from skmeta._utils.arrays import Ragged, sorted_distinct
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY, read_only
 from skmeta.embedding import Embedding, storage_of
-from skmeta.text.pooling import SIFPooler, distinct_rows
+from skmeta.text.pooling import SIFPooler, bags_of, distinct_rows, tokens_of
 from skmeta.text.reading import Layout, Memo, Negated, Reading
 from skmeta.text.vectors._relevance import Relevance
 from skmeta.text.vectors._sums import pack, sparse_sums, sum_entries, unpack
@@ -229,8 +229,7 @@ class WordPooling(Pooling):
         self.pooler = pooler
 
     def _bags(self, chunks: list[str]) -> Any:
-        words = self.pooler._tokenize(list(map(str, chunks)), keep_punctuation=False)
-        return self.pooler._bags(words)
+        return bags_of(self.pooler, list(map(str, chunks)))
 
     def vectors(self, chunks: list[str]) -> np.ndarray:
         """Return what each chunk adds to a text's sum."""
@@ -269,10 +268,10 @@ class WordPooling(Pooling):
         return next(iter(self._bags(reading.kept_texts()))).words
 
     def count_words(self, texts: list[str]) -> tuple[int, int]:
-        rows = self.pooler._tokenize(list(texts), keep_punctuation=False).rows
+        rows = tokens_of(self.pooler, list(texts), keep_punctuation=False).rows
         return len(rows), int(np.count_nonzero(rows != EMPTY))
 
     def rows_in_use(self, reading: Reading) -> tuple[np.ndarray, list[str]]:
         chunks = reading.chunks(reading.distinct()[0])
-        words = self.pooler._tokenize(list(map(str, chunks)) or [""], keep_punctuation=True)
+        words = tokens_of(self.pooler, list(map(str, chunks)) or [""], keep_punctuation=True)
         return words.rows[words.rows != EMPTY], words.unknown
