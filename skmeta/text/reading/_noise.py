@@ -76,8 +76,10 @@ _KINDS = re.compile(
 _MARKS = re.compile(r"[*`|\\\[\]{}•\u2500-\u259f]++|^#++$|[-=]{3,}+|~~++|(?<![\^-])_++|^>>++$")
 # What stands around a dropped part goes with it, apart from the end of a sentence.
 _BRACKETS, _NOT_AN_ENDING = re.compile("[()<>]++"), re.compile(r"[^\s.!?$%£€]++")
-_is_plain_word = re.compile(
-    r"(?:[A-Za-z]?[a-z]{0,30}+(?:'[a-z]{1,2})?|[A-Z]{2,20}|[0-9]{1,4})[.,!?:;]*+"
+# Most chunks are like these, and need no closer look.
+_is_plain = re.compile(
+    r"""(?x) ["(']*+ (?: (?:[A-Z]?[a-z]{1,30}+|[A-Z]{1,20}+) (?:[-'/][A-Za-z][a-z]{0,30}+)?
+                       | [0-9]{1,4}+[a-z]{0,2}+ | [0-9]{1,2}\.[0-9]{1,2} ) ["').,!?:;]*+"""
 ).fullmatch
 
 
@@ -124,7 +126,7 @@ def _blanker(parts: list[Part], kind: str) -> Callable[[re.Match[str]], str]:
 
 def clean_chunk(chunk: str) -> str:
     """Return a chunk normalised, and as ``Cleaned`` if any of it carries no meaning."""
-    if _is_plain_word(chunk):
+    if _is_plain(chunk):
         return chunk
     kept = whole = normalize(chunk if chunk.isprintable() else chunk.translate(_UNGLUE))
     parts: list[Part] = []

@@ -119,7 +119,10 @@ class Reader(MemoKeeper):
         def prepare(chunk: str) -> str:
             if change := _CHANGES.get(chunk[:1]):
                 return change(prepare(chunk[1:]))
-            return respell_kept(clean_chunk(chunk), respell) if respell else clean_chunk(chunk)
+            cleaned = clean_chunk(chunk)
+            if respell is None:
+                return cleaned
+            return respell(cleaned) if type(cleaned) is str else respell_kept(cleaned, respell)
 
         super().__init__(prepare if clean else None)
         self.clean = clean

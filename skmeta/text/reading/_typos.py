@@ -1,51 +1,41 @@
 """Find the word that a misspelt one was meant to be."""
 
 from collections.abc import Iterable
+from itertools import repeat
+from operator import add, itemgetter
 
-# A shorter word has too many neighbours for any to be the clear one.
-MIN_LENGTH, MAX_LENGTH = 4, 24
-
-
-def _deletions(word: str) -> list[str]:
-    return [word[:at] + word[at + 1 :] for at in range(len(word))]
-
-
-def _is_one_slip(typed: str, meant: str) -> bool:
-    """Tell whether two words that share a deletion differ by one letter, or by one swap."""
-    if len(typed) != len(meant):
-        return True
-    wrong = [at for at, letter in enumerate(typed) if letter != meant[at]]
-    return len(wrong) == 1 or (
-        len(wrong) == 2
-        and (typed[wrong[0]], typed[wrong[1]]) == (meant[wrong[0] + 1], meant[wrong[0]])
-        and wrong[1] == wrong[0] + 1
-    )
-
-
-def _is_likely(typed: str, meant: str) -> bool:
-    """Tell a slip that brings in no new letter: any one of those is far likelier than another."""
-    return set(typed) <= set(meant) and (len(typed) != len(meant) or sorted(typed) == sorted(meant))
+_MAX_LENGTH = 24
 
 
 class Speller:
-    """Knows some lower-case words, and finds those that are one slip of the finger away.
-
-    Words that share a one-letter deletion are found by a lookup for each letter.
-    """
+    """Knows some lower-case words, and finds those that are one slip of the finger away."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self._rank_of = {word: rank for rank, word in enumerate(dict.fromkeys(words))}
-        # The words that give each deletion, with spaces between them: lighter than lists.
-        self._sources: dict[str, str] = {}
-        for word in self._rank_of:
-            for deletion in _deletions(word) if MIN_LENGTH <= len(word) <= MAX_LENGTH else ():
-                earlier = self._sources.get(deletion)
-                self._sources[deletion] = word if earlier is None else f"{earlier} {word}"
+        # For each place in a word: what is left without that letter, and the first such word.
+        self._by_place: list[dict[str, str]] = []
+        # A shorter word has too many neighbours for any to be the clear one.
+        longer = [word for word in reversed(self._rank_of) if 4 <= len(word) <= _MAX_LENGTH]
+        while longer:
+            at = len(self._by_place)
+            heads, tails = (map(itemgetter(part), longer) for part in (slice(at), slice(at + 1, None)))
+            self._by_place.append(dict(zip(map(add, heads, tails), longer, strict=True)))
+            longer = [word for word in longer if len(word) > at + 1]
 
     def candidates(self, typed: str) -> list[str]:
-        """Return the words that may have been meant, those of a likely slip first."""
-        deletions = _deletions(typed)
-        found = set(" ".join(filter(None, map(self._sources.get, [typed, *deletions]))).split())
-        found.update(self._rank_of.keys() & deletions)
-        near = [word for word in found if _is_one_slip(typed, word)]
-        return sorted(near, key=lambda word: (not _is_likely(typed, word), self._rank_of[word]))
+        """Return words that may have been meant: by the kind of slip, and then as they were given.
+
+        A letter that is missing, doubled or swapped is far likelier than any one wrong letter.
+        """
+        rank_of, places = self._rank_of, range(len(typed))
+        shorter = [typed[:at] + typed[at + 1 :] for at in places]
+        swapped = [shorter[at][: at + 1] + typed[at] + typed[at + 2 :] for at in places[:-1]]
+        likely = {*map(dict.get, self._by_place[: len(typed) + 1], repeat(typed))}
+        likely |= rank_of.keys() & swapped
+        others = {*map(dict.get, self._by_place, shorter)}
+        for word in rank_of.keys() & shorter:
+            (likely if set(word) == set(typed) else others).add(word)
+        if len(likely) + len(others) == 2 and None in likely & others:  # the usual case, in short
+            return []
+        kinds = likely - {None}, others - likely - {None}
+        return [word for kind in kinds for word in sorted(kind, key=rank_of.get)]  # type: ignore

@@ -12,6 +12,7 @@ from skmeta.text.tokenize import lexicon_of
 
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,24}+(?!\w|'t)")
 _ENDING = re.compile(r"(?<=...)(?:e?s|ed|ing|ers?|ly|able|ness)$")
+_OUTER_MARKS = """.,!?:;"()"""
 # In a smaller table, a word is more often unlisted for being rare than for being misspelt.
 _MIN_LISTED, _N_SPELT = 20_000, 15_000
 # Without a full list of words, an unlisted one must be this long: it may well be an inflection.
@@ -87,7 +88,7 @@ class Mender:
 
     def respell(self, chunk: str) -> str:
         """Return the chunk as the table should get it."""
-        if self._mends_any and chunk.rstrip(".,!?").lower() not in self._known:
+        if self._mends_any and chunk.strip(_OUTER_MARKS).lower() not in self._known:
             chunk = _WORD.sub(self._mended, chunk)
         # A cased tokenizer would spell out a word in capitals. Word tables look for both forms.
         return chunk.lower() if chunk.isupper() and self._table.has_pieces else chunk

@@ -112,7 +112,8 @@ def test_parts_lie_where_they_were_written():
         ("passsword", ["password"]),
         ("passwrod", ["password"]),
         ("passwerd", ["password"]),
-        ("carx", ["card", "cart", "car"]),
+        ("carx", ["card", "car"]),
+        ("crd", ["card"]),
         ("ardx", []),  # it shares "ard" with "card", but is two slips away
     ],
 )
