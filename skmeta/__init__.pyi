@@ -48,3 +48,4 @@ from skmeta.text import compact as compact
 
 __version__: str
 from skmeta.models import load_model as load_model
+from skmeta.models import warm_up as warm_up

@@ -3,6 +3,8 @@
 import hashlib
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial, update_wrapper
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -14,6 +16,17 @@ from skmeta._utils.locks import cached_property, postponing_forks
 
 # Rough costs, in the seconds of an ordinary processor.
 _IMPORT_SECONDS, _LOAD_SECONDS, _COMPILE_SECONDS = 0.4, 0.05, 1.5
+_is_eager = ContextVar("is_eager", default=False)
+
+
+@contextmanager
+def compiling_at_once() -> Iterator[None]:
+    """In this context and thread, every kernel is worth compiling."""
+    token = _is_eager.set(True)
+    try:
+        yield
+    finally:
+        _is_eager.reset(token)
 
 
 class Kernel:
@@ -68,7 +81,7 @@ class Kernel:
 
     def pays(self, seconds: float) -> bool:
         """Count work that is done without the kernel; see :func:`compiling_pays`."""
-        if "dispatcher" in vars(self):
+        if "dispatcher" in self.__dict__ or _is_eager.get():
             return True
         self.seconds_without += seconds
         spare = self.seconds_without - _LOAD_SECONDS

@@ -1,6 +1,7 @@
 """TF-IDF of words and of their characters."""
 
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -18,15 +19,15 @@ from skmeta.blocks._counting import (
     START,
     UNKNOWN,
     Weighting,
-    add_products,
-    compiled_rows,
     count_keys,
     pair_key,
     plain_rows,
     split_key,
 )
+from skmeta.blocks._scoring import compiled_rows
 from skmeta.text.reading import Layout, Negated, Reading, dropped_parts, for_each_batch, split_words
 
+_NO_MATRIX = np.empty((0, 0), np.float32)
 _SIZES, _MAX_SLICED = (2, 3, 4, 5), 40
 _CODE_PART = re.compile(r"[^\W\d_]{2,}+|\d{3,}+")
 _MAX_CODE_PARTS, _MAX_CODE_LENGTH, _MIN_CODE_TEXTS = 8, 24, 2
@@ -60,6 +61,9 @@ class Tfidf(Block):
     def _terms(self, chunk: str) -> Iterable[str]:
         raise NotImplementedError
 
+    def _pairs(self) -> np.ndarray | None:
+        return None
+
     def _learn_codes(self, reading: Reading) -> list[str]:
         return []
 
@@ -90,7 +94,7 @@ class Tfidf(Block):
 
     @cached_property
     def _weighting(self) -> Weighting:
-        return Weighting(np.array(self._idf), np.empty(0, np.int64), np.empty(0, np.int32))
+        return Weighting(self._idf, len(self.vocabulary_), self._pairs(), not self.clean)
 
     def _columns(self, terms: Iterable[str]) -> Iterable[int]:
         if self.clean:
@@ -102,37 +106,30 @@ class Tfidf(Block):
     def _cut(self, chunks: list[str]) -> Ragged:
         return Ragged.of(map(self._columns, map(self._terms, chunks)))
 
-    def _rows(self, reading: Reading) -> tuple[tuple[np.ndarray, ...], bool]:
-        """Return the arrays of a CSR matrix, and whether the kernels are in use."""
-        cuts = reading.cuts(self._cut)
+    def _compiled(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> Any:
+        """Return what the kernel does, or None while compiling it does not pay."""
         if not compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * len(reading.numbers)):
-            return plain_rows(reading, cuts, self._weighting), False
-        is_bounded = self.clean and not self._has_pairs
-        max_keys = len(self._idf) if is_bounded else 2**31 if self._has_pairs else len(cuts.values)
-        return compiled_rows(
-            reading.numbers, reading.bounds, *cuts, *self._weighting, max_keys
-        ), True
+            return None
+        weighting = self._weighting
+        chunks = reading.numbers, reading.bounds, *reading.memo.cuts(self._cut)
+        return compiled_rows(*chunks, *weighting.arguments, weighting.counters(), weights, out)
 
-    def _matrix(self, rows: tuple[np.ndarray, ...]) -> sparse.csr_matrix:
-        return sparse.csr_matrix(rows, (len(rows[2]) - 1, len(self.vocabulary_)))
+    def _matrix(self, reading: Reading, may_compile: bool = True) -> sparse.csr_matrix:
+        rows = self._compiled(reading, _NO_MATRIX, _NO_MATRIX) if may_compile else None
+        rows = rows or plain_rows(reading, reading.cuts(self._cut), self._weighting)
+        return sparse.csr_matrix(rows, (len(reading), len(self.vocabulary_)))
 
     def features(self, reading: Reading) -> sparse.csr_matrix:
-        parts = for_each_batch(lambda at: self._matrix(self._rows(reading[at])[0]), reading.texts)
+        parts = for_each_batch(lambda batch: self._matrix(reading[batch]), reading.texts)
         return sparse.vstack(parts, format="csr")
 
     def add_scores(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> None:
-        rows, is_compiled = self._rows(reading)
-        if is_compiled:
-            add_products(*rows, weights, out)
-        else:
-            out += self._matrix(rows) @ weights
+        if not self._compiled(reading, weights, out):
+            out += self._matrix(reading, may_compile=False) @ weights
 
     def _products(self, reading: Reading, weights: np.ndarray) -> np.ndarray:
         """Return what each column adds to one text's score; last, 0 for the unknown terms."""
-        (values, columns, _), _ = self._rows(reading)
-        products = np.zeros(len(weights) + 1)
-        products[columns] = values * weights[columns]
-        return products
+        return np.append(self._matrix(reading).toarray()[0] * weights.astype(float), 0)
 
     def feature_names(self) -> list[str]:
         return list(self.vocabulary_)
@@ -212,49 +209,31 @@ class WordTfidf(Tfidf):
             for chunk in chunks
         )
 
-    @cached_property
-    def _weighting(self) -> Weighting:
-        column_of = self.vocabulary_ | {"<s>": START}
-        pairs = [(START, START, UNKNOWN)]  # so that there is one
+    def _pairs(self) -> np.ndarray:
+        column_of, pairs = self.vocabulary_ | {"<s>": START}, array("i")
         for term, column in self.vocabulary_.items():
             at = 0
             # Without cleaning, a word may itself start with a space, as NFKC makes of "´".
             while at := term.find(" ", at) + 1:
-                if term[: at - 1] in column_of and term[at:] in column_of:
-                    pairs.append((column_of[term[: at - 1]], column_of[term[at:]], column))
-        first, second, columns = np.array(pairs, np.int32).T
-        order = np.argsort(keys := pair_key(first, second))
-        return Weighting(np.array(self._idf), keys[order], columns[order])
+                if (first := term[: at - 1]) in column_of and (second := term[at:]) in column_of:
+                    pairs.extend((column_of[first], column_of[second], column))
+        return np.asarray(pairs).reshape(-1, 3)
 
     def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
-        products, (idf, pair_keys, pair_columns) = (
-            self._products(layout.reading, weights),
-            self._weighting,
-        )
+        products = self._products(layout.reading, weights)
         terms = layout.reading.by_text(self._cut).values
-        words = terms[terms < len(idf) - 1]
-        keys = pair_key(np.append(START, words)[:-1], words)
-        places = np.minimum(pair_keys.searchsorted(keys), len(pair_keys) - 1)
-        halves = (
-            _each_time(products, np.where(pair_keys[places] == keys, pair_columns[places], -1)) / 2
-        )
-        halves[:1] *= 2
+        per_time = products / np.maximum(np.bincount(terms[terms >= 0], None, len(products)), 1)
+
+        def of_dropped(chunk: str) -> list[float]:
+            return [per_time[self._code_columns(_codes(*p))].sum() for p in dropped_parts(chunk)]
+
+        chunks = zip(layout.chunks, layout.word_spans, strict=True)
+        shares = layout.spread([[0] * len(spans) + of_dropped(chunk) for chunk, spans in chunks])
+        words = terms[terms < self._weighting.first_code]
+        pairs = self._weighting.columns_of(pair_key(np.append(START, words)[:-1], words))
+        halves = _each_time(products, pairs) / 2
+        halves[:1] *= 2  # the text's start takes no share
         halves[:-1] += halves[1:].copy()
-        per_code = products / np.maximum(np.bincount(terms[terms >= 0], minlength=len(products)), 1)
-        shares = layout.spread(
-            [
-                np.r_[
-                    np.zeros(len(spans)),
-                    [
-                        per_code[self._code_columns(_codes(*part))].sum()
-                        for part in dropped_parts(chunk)
-                    ],
-                ]
-                if type(chunk) is not str
-                else per_code[:0]
-                for chunk, spans in zip(layout.chunks, layout.word_spans, strict=True)
-            ]
-        )
         shares[layout.is_word] = _each_time(products, words) + halves
         return shares
 

@@ -15,6 +15,8 @@ from skmeta.blocks._vectors import PooledVectors
 from skmeta.text import warn_if_unknown_language
 from skmeta.text.reading import Reader, for_each_batch
 
+_DERIVED = "_readers", "_vector_sources"
+
 
 class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The first step of a model's pipeline.
@@ -47,12 +49,16 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         self.n_jobs = n_jobs
 
     @cached_property
+    def _vector_sources(self) -> list[tuple[PooledVectors, int]]:
+        pairs = zip(self.transformer_list, self.sources, strict=True)
+        return [(block, at) for (_, block), at in pairs if isinstance(block, PooledVectors)]
+
+    @cached_property
     def _readers(self) -> list[Reader | None]:
         kinds = (kind for _, kind in self.columns)
         readers = [Reader(self.clean, drops_courtesies=True) if k == TEXT else None for k in kinds]
-        for block, at in self.blocks(list(range(len(readers)))):
-            if isinstance(block, PooledVectors):
-                readers[at] = block.reader()
+        for block, at in self._vector_sources:
+            readers[at] = block.reader()
         return readers
 
     def check(self, X: Any) -> list[Any]:
@@ -77,22 +83,24 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
     def warn_of_language(self, columns: list[Any]) -> None:
         """Warn, at most once, if the table does not know the language of the longest texts."""
-        found = [pair for pair in self.blocks(columns) if isinstance(pair[0], PooledVectors)]
-        if len(found) > 1:
-            found.sort(key=lambda pair: -sum(map(len, pair[1][:1000])))
-        for block, texts in found[:1]:
-            warn_if_unknown_language(texts, block.embedding_)
+        if sources := self._vector_sources:
+            block, at = (
+                sources[0]
+                if len(sources) == 1
+                else max(sources, key=lambda pair: sum(map(len, columns[pair[1]][:1000])))
+            )
+            warn_if_unknown_language(columns[at], block.embedding_)
 
     def learn_matrices(self, columns: list[Any], targets: np.ndarray | None = None) -> list[Any]:
         """Fit the blocks on checked columns, and return the features of each.
 
         ``targets``, with a column for each class or number, tells only whether negation matters.
         """
+        for name in _DERIVED:  # the readers' memos hold what the blocks cut before
+            vars(self).pop(name, None)
         # Vectors learn first, since they mend the typos that the other blocks would see.
-        for block, texts in self.blocks(columns):
-            if isinstance(block, PooledVectors):
-                block.fit(texts, targets)
-        vars(self).pop("_readers", None)  # their memos hold what the blocks cut before
+        for block, at in self._vector_sources:
+            block.fit(columns[at], targets)
         matrices = [
             block.features(own) if isinstance(block, PooledVectors) else block.learn_features(own)
             for block, own in self.blocks(self.read(columns))
@@ -113,18 +121,22 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         """Return the features of checked columns times a matrix, without making the features."""
         out, parts = np.zeros((len(columns[0]), weights.shape[1]), np.float32), self.split(weights)
 
-        def add_scores(batch: slice) -> None:
-            inputs, total = self.read([values[batch] for values in columns]), out[batch]
-            for (block, own), part in zip(self.blocks(inputs), parts, strict=True):
-                block.add_scores(own, part, total)
+        def add_scores(columns: list[Any], out: np.ndarray) -> None:
+            for (block, own), part in zip(self.blocks(self.read(columns)), parts, strict=True):
+                block.add_scores(own, part, out)
 
-        texts = [values for values, reader in zip(columns, self._readers, strict=True) if reader]
-        if len(out) <= 1 or not texts:
-            add_scores(slice(None))
+        texts = len(out) > 1 and [
+            own for own, c in zip(columns, self.columns, strict=True) if c[1] == TEXT
+        ]
+        if not texts:
+            add_scores(columns, out)
         else:
             is_safe = all(block.is_thread_safe for _, block in self.transformer_list)
-            longest = max(texts, key=lambda column: sum(map(len, column[:1000])))
-            for_each_batch(add_scores, longest, self.n_jobs if is_safe else 1)
+            for_each_batch(
+                lambda batch: add_scores([values[batch] for values in columns], out[batch]),
+                max(texts, key=lambda column: sum(map(len, column[:1000]))),
+                self.n_jobs if is_safe else 1,
+            )
         self.warn_of_language(columns)
         return out
 
@@ -159,7 +171,7 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         return "bounds_" in vars(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_readers"}
+        return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}
 
 
 def _side_by_side(matrices: list[Any]) -> sparse.csr_matrix:

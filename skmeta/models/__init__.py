@@ -3,6 +3,7 @@
 from skmeta.models._classifier import TextClassifier
 from skmeta.models._pairs import PairClassifier, PairRegressor
 from skmeta.models._regressor import TextRegressor
+from skmeta.models._warm_up import warm_up
 from skmeta.models.files import load_model, read_description
 from skmeta.text import TextVectorizer
 
@@ -14,4 +15,5 @@ __all__ = [
     "TextVectorizer",
     "load_model",
     "read_description",
+    "warm_up",
 ]

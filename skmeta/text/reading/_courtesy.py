@@ -54,9 +54,9 @@ _KIND_OF = dict.fromkeys(ENGLISH_STOP_WORDS, FILLER)
 _KIND_OF |= {word: kind for kind, words in _WORDS.items() for word in words.split()}
 _MARKS = " .,!?:;-–—()\"'/&"
 _OPENS = re.compile(r"(?i)(?:good (?:morning|afternoon|evening|day)|to whom it may)\b").match
-_SIGNS = re.compile(r"(?i)sent from my |get outlook for |(?:all the )?best,$|--$").match
-# In these, the word that stands for the whole phrase.
-_HINTS = frozenset(["morning", "afternoon", "evening", "whom", "sent", "outlook", "best"])
+_SIGNS = re.compile(r"Sent from (?:my|Mail) |Get Outlook for |(?:All the b|B)est,$|--$").match
+# The chunks by which those phrases are found.
+_is_phrase_hint = re.compile(r"(?i:morning|afternoon|evening|whom|best,$)|Sent$|Outlook$").match
 _CHUNK = re.compile(r"(\s*+)\S++")
 _MIN_DISCLAIMER_CHUNKS, _MAX_CHUNKS = 7, 2000
 
@@ -69,7 +69,7 @@ def _hints(chunks: list[str]) -> Ragged:
     """Return whether each cleaned chunk may start a courtesy: the cutter that a memo calls."""
     words = list(map(_word, chunks))
     found = np.fromiter(map(_KIND_OF.get, words, repeat(CONTENT)), np.int8, len(words)) >= GREETING
-    found |= np.fromiter(map(_HINTS.__contains__, words), bool, len(words))
+    found |= np.fromiter(map(bool, map(_is_phrase_hint, chunks)), bool, len(words))
     return Ragged(found, np.arange(len(words) + 1))
 
 
@@ -105,7 +105,7 @@ def _courtesy(phrase: str, kinds: list[int], before: int | None) -> int | None:
     n = Counter(kinds)
     if _OPENS(phrase):
         n[GREETING] += 1
-    if _SIGNS(phrase) and len(kinds) <= 6 and phrase[0] != "s":
+    if _SIGNS(phrase) and len(kinds) <= 6:
         return FAREWELL
     if phrase.endswith("?"):
         return before if _word(phrase).startswith(("how are you", "how is it going")) else None

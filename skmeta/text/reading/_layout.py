@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class Layout:
     def __len__(self) -> int:
         return len(self.is_word)
 
-    def spread(self, of_chunks: list[np.ndarray]) -> np.ndarray:
+    def spread(self, of_chunks: list[Any]) -> np.ndarray:
         """Return a value for each part, from those of each distinct chunk's words."""
         values = np.zeros(self._sizes.sum())
         for start, own in zip(self._sizes.cumsum() - self._sizes, of_chunks, strict=True):

@@ -18,7 +18,9 @@ class Speller:
         longer = [word for word in reversed(self._rank_of) if 4 <= len(word) <= _MAX_LENGTH]
         while longer:
             at = len(self._by_place)
-            heads, tails = (map(itemgetter(part), longer) for part in (slice(at), slice(at + 1, None)))
+            heads, tails = (
+                map(itemgetter(part), longer) for part in (slice(at), slice(at + 1, None))
+            )
             self._by_place.append(dict(zip(map(add, heads, tails), longer, strict=True)))
             longer = [word for word in longer if len(word) > at + 1]
 
