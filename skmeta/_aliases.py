@@ -12,7 +12,7 @@ _SUBFOLDERS = {
         "_word_pairs"
     ),
     "meta.combiners": "_average _linear _consensus _autoencoder _lle",
-    "text.tokenize": "_characters _lemmas _lexicon _memo",
+    "text.tokenize": "_characters _lemmas _lexicon",
     "text.pooling": "_pooler _word_pooler _sif _borep _reduce _frequencies",
     "text.neural": "_bert _laser _neural _sentence_encoder _encoded",
     "evaluation.words": "_analogy _word_tasks _words _translation _studies",

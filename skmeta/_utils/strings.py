@@ -19,6 +19,8 @@ from skmeta._utils.compiled import compiling_pays, kernel
 Packed = tuple[np.ndarray, np.ndarray]
 
 EMPTY = -1
+# So few words take less time in Python than in NumPy.
+_FEW_WORDS = 32
 _FNV_START, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3
 
 
@@ -99,23 +101,20 @@ def _plain_hash(word: bytes) -> int:
     return (state ^ state >> 32) & 0xFFFFFFFF
 
 
-def _plain_hashes(words: list[bytes]) -> list[int]:
-    """Hash many words a byte at a time, all of one length together."""
-    if len(words) < 1000:
-        return list(map(_plain_hash, words))
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    data, starts = np.frombuffer(b"".join(words), np.uint8), np.cumsum(lengths) - lengths
-    order = np.argsort(lengths)
-    hashes = np.empty(len(words), np.uint64)
-    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-        if len(rows) < 32:
-            hashes[rows] = [_plain_hash(words[row]) for row in rows]
-            continue
-        state = np.full(len(rows), _FNV_START, np.uint64)
-        for at in range(lengths[rows[0]]):
-            state = (state ^ data[starts[rows] + at]) * np.uint64(_FNV_PRIME)
-        hashes[rows] = (state ^ state >> np.uint64(32)) & np.uint64(0xFFFFFFFF)
-    return hashes.tolist()  # type: ignore[no-any-return]
+def _plain_hashes(buffer: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Hash many words together, a byte of each at a time."""
+    order = np.argsort(offsets[:-1] - offsets[1:])  # the longest first
+    starts, lengths = offsets[:-1][order], np.diff(offsets)[order]
+    state, n_long = np.full(len(order), _FNV_START, np.uint64), min(_FEW_WORDS, len(order))
+    for at in range(lengths[n_long:].max(initial=0)):
+        live = state[: len(order) - lengths[::-1].searchsorted(at, "right")]
+        live ^= buffer.take(starts[: len(live)] + at)
+        live *= np.uint64(_FNV_PRIME)
+    hashes = np.empty(len(order), np.int64)
+    hashes[order] = (state ^ state >> np.uint64(32)) & np.uint64(0xFFFFFFFF)
+    for row in order[:n_long].tolist():
+        hashes[row] = _plain_hash(buffer[offsets[row] : offsets[row + 1]].tobytes())
+    return hashes
 
 
 def _plain_slot(buffer: Any, offsets: Any, index: Any, word: bytes, slot: int) -> int:
@@ -140,7 +139,26 @@ def _plain_slots(
     data = queries[0][bounds[0] : bounds[-1]].tobytes()
     words = [data[start:stop] for start, stop in pairwise((bounds - bounds[0]).tolist())]
     find = partial(_plain_slot, buffer.data, offsets.data, index.data)
-    return map(find, words, _plain_hashes(words))
+    is_few = len(words) < 4 * _FEW_WORDS
+    return map(find, words, map(_plain_hash, words) if is_few else _plain_hashes(*queries).tolist())
+
+
+def _plain_rows(buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray, queries: Packed) -> Any:
+    """Search for many words together, a slot of each at a time."""
+    slots, lengths = _plain_hashes(*queries), np.diff(queries[1])
+    rows, waiting = np.full(len(slots), EMPTY), np.arange(len(slots))
+    while len(waiting) >= _FEW_WORDS:
+        found = index.take(slots[waiting] & len(index) - 1)
+        waiting, found = waiting[found != EMPTY], found[found != EMPTY]
+        is_equal = offsets[1:][found] - offsets[found] == lengths[waiting]
+        listed, bounds = take(buffer, offsets, found[is_equal])
+        differences = np.flatnonzero(listed != take(*queries, waiting[is_equal])[0])
+        is_equal[is_equal] = np.diff(differences.searchsorted(bounds)) == 0
+        rows[waiting[is_equal]] = found[is_equal]
+        waiting = waiting[~is_equal]
+        slots[waiting] += 1
+    rows[waiting] = index[list(_plain_slots(buffer, offsets, index, take(*queries, waiting)))]
+    return rows
 
 
 def find_row(buffer: np.ndarray, offsets: np.ndarray, index: np.ndarray, word: str) -> int:
@@ -205,8 +223,10 @@ def find_rows(
     query_offsets: np.ndarray,
 ) -> np.ndarray:
     """Return the row of each query word, or ``EMPTY``."""
-    if compiling_pays(_find_rows, _plain_seconds(query_offsets)):
+    if compiling_pays(_find_rows, _plain_seconds(query_offsets) / 3):
         return _find_rows(buffer, offsets, index, query_buffer, query_offsets)
+    if len(query_offsets) > 8 * _FEW_WORDS:
+        return _plain_rows(buffer, offsets, index, (query_buffer, query_offsets))
     slots = _plain_slots(buffer, offsets, index, (query_buffer, query_offsets))
     return index[list(slots)].astype(np.int64)
 

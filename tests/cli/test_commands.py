@@ -211,4 +211,4 @@ def test_compiled_code_is_cached_where_possible(has_home, tmp_path):
         "print(dot(*numpy.array([[0.0, 2.0], [1.0, 2.0]])))"
     )
     assert run_python(code, cwd=package.parent, env=environment).strip() == "4.0"
-    assert any(tmp_path.rglob("*.kernel")) == has_home
+    assert any(tmp_path.rglob("*.code")) == has_home

@@ -3,7 +3,7 @@
 from skmeta.text.pooling._borep import BOREPProjector
 from skmeta.text.pooling._pooler import BasePooler, bags_of, distinct_rows, tokens_of
 from skmeta.text.pooling._sif import SIFPooler, USIFPooler
-from skmeta.text.pooling._sums import give_unit_length, sum_rows
+from skmeta.text.pooling._sums import sparse_sums
 from skmeta.text.pooling._word_pooler import WordPooler
 
 __all__ = [
@@ -14,7 +14,6 @@ __all__ = [
     "WordPooler",
     "bags_of",
     "distinct_rows",
-    "give_unit_length",
-    "sum_rows",
+    "sparse_sums",
     "tokens_of",
 ]

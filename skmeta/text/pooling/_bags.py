@@ -32,14 +32,12 @@ class Bags:
         return len(self.bounds) - 1
 
     def __getitem__(self, texts: slice) -> "Bags":
+        if not texts.start and texts.stop >= len(self):
+            return self
         bounds = self.bounds[texts.start : texts.stop + 1]
         tokens = slice(bounds[0], bounds[-1])
-        return replace(
-            self,
-            rows=self.rows[tokens],
-            bounds=bounds - bounds[0],
-            word_rows=self.word_rows[tokens],
-        )
+        rows, word_rows = self.rows[tokens], self.word_rows[tokens]
+        return Bags(self.table, rows, bounds - bounds[0], word_rows, self.listed, self.unlisted)
 
     def __iter__(self) -> Iterator[Bag]:
         for start, stop in pairwise(self.bounds):

@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 from skmeta._utils.strings import read_only
 from skmeta._utils.threads import row_blocks
 from skmeta._utils.validation import check_integer, check_option
-from skmeta.text._input import Text
 from skmeta.text.pooling._bags import Bags
 from skmeta.text.pooling._pooler import BasePooler, Tokenizer, distinct_rows
 from skmeta.text.pooling._reduce import POOLINGS, pool
@@ -108,7 +107,7 @@ class BOREPProjector(BasePooler):
         check_option("activation", self.activation, (None, "relu"))
         check_option("init", self.init, ("uniform", "normal", "orthogonal"))
 
-    def _learn(self, words: Tokens, texts: list[Text]) -> None:
+    def _learn(self, tokens: Tokens) -> None:
         rng = check_random_state(self.random_state)
         shape = self.n_components, self.embedding_.width
         scale = shape[1] ** -0.5

@@ -65,7 +65,7 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
     # Compiled pooling gives an empty text zeros itself, which saves a copy of the result.
     _pools_empty_texts: ClassVar[bool] = False
     # A model that 0.1 saved learned from plain quotes and NFC alone, even beside other spellings.
-    _folds_first = True
+    _normalizes_texts = True
 
     case: str = "fallback"
     phrases: bool = True
@@ -118,12 +118,11 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
     def _check_params(self) -> None:
         """Check the parameters that the subclass adds."""
 
-    def _learn(self, words: Tokens, texts: list[Text]) -> None:
-        """Set the fitted attributes; ``words`` are the tokens of ``texts`` without punctuation."""
-        self._n_features_out = self._checked(self._training_bags(texts)[0:1]).shape[1]
+    def _learn(self, tokens: Tokens) -> None:
+        """Set the fitted attributes."""
+        self._n_features_out = self._checked(self._training_bags(tokens)[0:1]).shape[1]
 
-    def _training_bags(self, texts: list[Text]) -> Bags:
-        tokens = self._tokenize(texts, keep_punctuation=self._keeps_punctuation)
+    def _training_bags(self, tokens: Tokens) -> Bags:
         if not len(bags := self._bags(tokens).without_empty()):
             raise ValueError("No word of the training texts has a vector. Check the embedding.")
         return bags
@@ -137,11 +136,11 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
             )
         return vectors
 
-    def _encode(self, texts: list[Text]) -> np.ndarray:
-        bags = self._bags(self._tokenize(texts, keep_punctuation=self._keeps_punctuation))
+    def _encode(self, tokens: Tokens) -> np.ndarray:
+        bags = self._bags(tokens)
         if self._pools_empty_texts:
             return self._checked(bags)
-        vectors = np.zeros((len(texts), self._n_features_out), np.float32)
+        vectors = np.zeros((len(bags), self._n_features_out), np.float32)
         if len(bags.rows):
             vectors[np.diff(bags.bounds) > 0] = self._checked(bags.without_empty())
         return vectors
@@ -179,7 +178,7 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
         """
         if "coverage_" not in vars(self):  # the check takes long beside one text
             check_is_fitted(self, "coverage_")
-        return self._encode(self._read(X))
+        return self._encode(self._tokenize(self._read(X), keep_punctuation=self._keeps_punctuation))
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit on texts and return their vectors, reading them once.
@@ -198,7 +197,7 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
         """
         return self._encode(self._fit(X))
 
-    def _fit(self, X: Any) -> list[Text]:
+    def _fit(self, X: Any) -> Tokens:
         check_option("case", self.case, CASES)
         check_option("phrases", self.phrases, (True, False))
         count_threads(self.n_jobs)
@@ -212,17 +211,18 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
         if not texts:
             raise ValueError(f"{type(self).__name__} needs at least one text to fit; got none.")
         self.__dict__.pop("coverage_", None)  # a refit that fails must not look fitted
-        self.embedding_, self._folds_first = resolve_vectors(self.embedding), False
-        words = self._tokenize(texts, keep_punctuation=False)
-        coverage = float(np.mean(words.rows != EMPTY)) if len(words.rows) else 0.0
+        self.embedding_, self._normalizes_texts = resolve_vectors(self.embedding), False
+        tokens = self._tokenize(texts, keep_punctuation=self._keeps_punctuation)
+        n_listed = np.count_nonzero(tokens.rows != EMPTY) - tokens.n_marks
+        coverage = float(n_listed / max(len(tokens.rows) - tokens.n_marks, 1))
         # A table of n-grams alone lists no words, and lacks none.
         if coverage < LOW_COVERAGE and len(self.embedding_):
             warnings.warn(self._explain_coverage(coverage, texts), LowCoverageWarning, stacklevel=3)
         if type(self).learn is not BasePooler.learn:
-            self.learn(self._training_bags(texts))
-        self._learn(words, texts)
+            self.learn(self._training_bags(tokens))
+        self._learn(tokens)
         self.coverage_ = coverage
-        return texts
+        return tokens
 
     def _explain_coverage(self, coverage: float, texts: list[Text]) -> str:
         sample = texts[:: len(texts) // 1000 + 1]
@@ -255,7 +255,7 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
     def _tokenize(
         self, texts: list[Text], *, keep_punctuation: bool, list_unknown: bool = False
     ) -> Tokens:
-        if self._folds_first:
+        if self._normalizes_texts:
             texts = [fold(text) if type(text) is str else list(map(fold, text)) for text in texts]
         tokens = lexicon_of(self.embedding_.words).tokenize(
             texts,
@@ -298,6 +298,11 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
 
     def _keep_words(self, embedding: Embedding, rows: np.ndarray) -> None:
         self.embedding = self.embedding_ = embedding
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_folds_first" in state:  # its name in release 0.2
+            state["_normalizes_texts"] = state.pop("_folds_first")
+        super().__setstate__(state)
 
 
 def tokens_of(pooler: BasePooler, texts: list[Text], *, keep_punctuation: bool) -> Tokens:

@@ -1,18 +1,18 @@
 """Reduce the vectors of each text's tokens to one vector: in NumPy, or compiled when that pays.
 
-Text ``i`` owns ``table[rows[bounds[i]:bounds[i + 1]]]``. Every text is reduced on its own, and
-both ways add the same numbers in the same order, so its vector is the same in any batch.
+Text ``i`` owns ``table[rows[bounds[i]:bounds[i + 1]]]``. Every text is reduced on its own, so
+its vector does not depend on its batch.
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from skmeta._utils.arrays import Ragged
 from skmeta._utils.compiled import kernel
 from skmeta._utils.threads import for_each_block
 from skmeta.text.pooling._bags import Bags
-from skmeta.text.pooling._sums import RUN, dot, scale, sum_in_order, sum_rows
+from skmeta.text.pooling._sums import RUN, dot, sparse_sums, weighted_means
 
 POOLINGS = ("mean", "min", "max")
 SCALINGS = (None, "word", "dimension")
@@ -22,27 +22,21 @@ _NO_WEIGHTS = np.empty(0, np.float32)
 
 
 @kernel
-def weighted_means(
-    table: np.ndarray,
-    rows: np.ndarray,
-    bounds: np.ndarray,
-    weights: np.ndarray,
-    unit_words: bool,
-    out: np.ndarray,
-    column: int,
-) -> None:
-    """Write each text's mean from ``out[:, column]`` on; no weights means weights of 1."""
-    width = table.shape[1]
-    spare = np.empty(width)
-    for text in range(len(bounds) - 1):
-        start, stop = bounds[text], bounds[text + 1]
-        mean = out[text, column : column + width]
-        sum_rows(table, rows[start:stop], weights[start:stop], unit_words, spare, mean)
-        scale(mean, 1 / max(stop - start, 1))
+def _divide_by_lengths(table: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+    for token in range(len(rows)):
+        length = np.sqrt(dot(table[rows[token]], table[rows[token]]))
+        weights[token] = weights[token] / length if length > 0 else 0
+
+
+@_divide_by_lengths.in_python
+def _(table: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+    used, places = np.unique(rows, return_inverse=True)
+    lengths = np.linalg.norm(table[used].astype(np.float64), axis=1)
+    weights /= np.where(lengths > 0, lengths, np.inf)[places]
 
 
 @kernel
-def divide_by_column_norms(
+def _divide_by_column_norms(
     table: np.ndarray, rows: np.ndarray, bounds: np.ndarray, out: np.ndarray
 ) -> None:
     """Divide each text's vector by the length of each dimension across the text's tokens."""
@@ -58,18 +52,16 @@ def divide_by_column_norms(
                 out[text, at] /= np.sqrt(squares[at])
 
 
-@divide_by_column_norms.in_python
+@_divide_by_column_norms.in_python
 def _(table: np.ndarray, rows: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
-    for vector, (start, stop) in zip(out, pairwise(bounds.tolist()), strict=True):
-        squares = np.zeros(len(vector))
-        for run in range(start, stop, RUN):
-            vectors = table.take(rows[run : min(run + RUN, stop)], axis=0)
-            sum_in_order(np.vstack([squares, np.square(vectors, dtype=np.float64)]), squares)
-        vector /= np.sqrt(np.where(squares > 0, squares, 1))
+    used, places = np.unique(rows, return_inverse=True)
+    squares = np.square(table[used], dtype=np.float64)
+    squares = sparse_sums(Ragged(places, bounds), np.ones(len(rows)), squares)
+    out /= np.sqrt(np.where(squares > 0, squares, 1))
 
 
 @kernel
-def extremes(
+def _extremes(
     table: np.ndarray,
     rows: np.ndarray,
     bounds: np.ndarray,
@@ -95,7 +87,7 @@ def extremes(
                     best[at] = vector[at] if vector[at] < best[at] else best[at]
 
 
-@extremes.in_python
+@_extremes.in_python
 def _(
     table: np.ndarray,
     rows: np.ndarray,
@@ -125,28 +117,36 @@ def remove_components(vectors: np.ndarray, components: np.ndarray, shares: np.nd
 
 @remove_components.in_python
 def _(vectors: np.ndarray, components: np.ndarray, shares: np.ndarray) -> None:
-    for direction, share in zip(components, shares, strict=True):
-        vectors -= share * dot.plain(vectors, direction).astype(np.float32)[:, None] * direction
+    vectors -= (vectors @ components.T.astype(np.float64) * shares) @ components
 
 
 def seconds_saved(bags: Bags) -> float:
-    """Return roughly how much longer NumPy takes than a kernel to reduce the bags."""
-    return max(5e-6 * (len(bags) - 4) + 3e-10 * len(bags.rows) * bags.table.shape[1], 0)
+    """Return roughly how much longer SciPy takes than a kernel to add up the bags."""
+    return 1e-5 + 3e-10 * len(bags.rows) * bags.table.shape[1]
+
+
+def average(
+    bags: Bags, weights: np.ndarray, scaling: str | None, out: np.ndarray, column: int = 0
+) -> None:
+    """Write each text's weighted mean, with one of ``SCALINGS``. It may change the weights."""
+    tokens, seconds = (bags.table, bags.rows, bags.bounds), seconds_saved(bags)
+    if scaling == "word":
+        _divide_by_lengths.compiled_or_plain(seconds)(bags.table, bags.rows, weights)
+    if not weighted_means.compiled_or_plain(seconds)(*tokens, weights, out, column):
+        raise ValueError("A text's sum is too large for float32. Scale the vectors down.")
+    if scaling == "dimension":
+        _divide_by_column_norms.compiled_or_plain(3 * seconds)(*tokens, out)
 
 
 def pool(bags: Bags, pooling: str, out: np.ndarray, column: int, n_jobs: int | None) -> None:
     """Write each text's mean, minimum or maximum from ``out[:, column]`` on."""
-    options: tuple[Any, ...]
-    if pooling == "mean":
-        reduce, options = (
-            weighted_means.compiled_or_plain(seconds_saved(bags)),
-            (_NO_WEIGHTS, False),
-        )
-    else:
-        reduce, options = extremes.compiled_or_plain(seconds_saved(bags)), (pooling == "max",)
 
     def pool_block(block: slice) -> None:
-        bounds = bags.bounds[block.start : block.stop + 1]
-        reduce(bags.table, bags.rows, bounds, *options, out[block], column)
+        part = bags[block]
+        if pooling == "mean":
+            average(part, _NO_WEIGHTS, None, out[block], column)
+        else:
+            extremes = _extremes.compiled_or_plain(5e-6 * len(part) + seconds_saved(part))
+            extremes(part.table, part.rows, part.bounds, pooling == "max", out[block], column)
 
     for_each_block(pool_block, len(bags), TEXTS_PER_BLOCK, n_jobs)

@@ -11,7 +11,6 @@ from skmeta._utils.threads import for_each_block, row_blocks
 from skmeta._utils.validation import check_integer, check_number, check_option
 from skmeta.embedding import Embedding
 from skmeta.neighbors import column_products
-from skmeta.text._input import Text
 from skmeta.text.pooling import _reduce
 from skmeta.text.pooling._bags import Bags
 from skmeta.text.pooling._frequencies import Frequencies, check_frequencies, estimate_frequencies
@@ -47,21 +46,21 @@ class _WeightedPooler(BasePooler):
         check_option("normalize", self.normalize, _reduce.SCALINGS)
         check_frequencies(self.word_frequencies)
 
-    def _learn(self, words: Tokens, texts: list[Text]) -> None:
+    def _learn(self, tokens: Tokens) -> None:
         width = self.embedding_.width
         if self.n_removed_components >= width:
             raise ValueError(
                 f"Removing n_removed_components={self.n_removed_components} directions leaves "
                 f"nothing of vectors of width {width}. Pass a number below the width."
             )
-        frequencies = estimate_frequencies(self.word_frequencies, self.embedding_, words)
-        self.a_ = self._smoothing(frequencies, words)
+        frequencies = estimate_frequencies(self.word_frequencies, self.embedding_, tokens)
+        self.a_ = self._smoothing(frequencies, tokens)
         self.word_weights_ = self._weigh(frequencies.by_row).astype(np.float32)
         self._unlisted_frequencies = dict(frequencies.unlisted)
         self.components_ = np.zeros((0, width), np.float32)
         self.component_shares_ = np.zeros(0, np.float32)
         if self.n_removed_components:
-            self._learn_components(self._bags(words))
+            self._learn_components(self._bags(tokens))
         self._n_features_out = width
 
     def _learn_components(self, bags: Bags) -> None:
@@ -99,19 +98,12 @@ class _WeightedPooler(BasePooler):
         weight_of = self.word_weights_
         if bags.unlisted:  # their rows count back from the end
             weight_of = np.append(weight_of, self._weights_of_unlisted(bags.unlisted)[::-1])
-        seconds = _reduce.seconds_saved(bags)
-        average = _reduce.weighted_means.compiled_or_plain(seconds)
-        remove = _reduce.remove_components.compiled_or_plain(seconds * len(self.components_) / 8)
-        if self.normalize == "dimension":
-            divide = _reduce.divide_by_column_norms.compiled_or_plain(2 * seconds)
 
         def pool_block(block: slice) -> None:
             part, out = bags[block], vectors[block]
-            tokens = part.table, part.rows, part.bounds
-            average(*tokens, weight_of[part.word_rows], self.normalize == "word", out, 0)
-            if self.normalize == "dimension":
-                divide(*tokens, out)
-            remove(out, *removed)
+            _reduce.average(part, weight_of[part.word_rows], self.normalize, out)
+            if len(self.components_):
+                _reduce.remove_components.compiled_or_plain(1e-5 + 3e-9 * out.size)(out, *removed)
 
         for_each_block(pool_block, len(bags), _reduce.TEXTS_PER_BLOCK, self.n_jobs)
         return vectors

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from skmeta._utils.validation import check_option
-from skmeta.text._input import Text
 from skmeta.text.pooling._bags import Bags
 from skmeta.text.pooling._pooler import BasePooler, Tokenizer
 from skmeta.text.pooling._reduce import POOLINGS, pool
@@ -93,7 +92,7 @@ class WordPooler(BasePooler):
     def _check_params(self) -> None:
         self._poolings()
 
-    def _learn(self, words: Tokens, texts: list[Text]) -> None:
+    def _learn(self, tokens: Tokens) -> None:
         self._n_features_out = len(self._poolings()) * self.embedding_.width
 
     def pool(self, bags: Bags) -> np.ndarray:

@@ -5,7 +5,6 @@ from skmeta.text.reading._layout import Layout
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
 from skmeta.text.reading._negation import is_negation
 from skmeta.text.reading._noise import Negated, dropped_parts
-from skmeta.text.reading._numbering import Numbering
 from skmeta.text.reading._reader import Reader, Reading, for_each_batch
 from skmeta.text.reading._typos import Speller
 from skmeta.text.reading._words import split_words, word_spans
@@ -16,7 +15,6 @@ __all__ = [
     "Memo",
     "MemoKeeper",
     "Negated",
-    "Numbering",
     "Ragged",
     "Reader",
     "Reading",

@@ -25,7 +25,7 @@ Cutter = Callable[[list[str]], Ragged]
 # A memo that has grown past this is let go, and the next call starts a new one.
 _MAX_BYTES = 2**27
 _BYTES_PER_CHUNK, _CHUNKS_PER_CUT = 150, 2**15
-_MIN_COMPILED_TEXTS, _SECONDS_PER_CHARACTER = 64, 1e-8
+_MIN_COMPILED_CHARACTERS, _SECONDS_PER_CHARACTER = 4000, 1e-8
 # What str.split takes for a space, apart from the space itself.
 _OTHER_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
 _NOTHING = Ragged(np.empty(0, np.int32), np.zeros(1, np.int64))
@@ -62,30 +62,35 @@ class Memo:
         """Return the number of each chunk."""
         with self._lock:
             numbers = np.fromiter(map(self._number_of.__getitem__, chunks), np.int32, len(chunks))
-            if n_new := len(self._number_of) - len(self.chunks):
-                new = list(islice(reversed(self._number_of), n_new))[::-1]
-                self._n_characters += sum(map(len, new))
-                self.written[len(self.chunks) :] = new
-                self.chunks += list(map(self._prepare, new)) if self._prepare else new
-                self._report_size()
+            self._list_new_chunks()
         return numbers
+
+    def _list_new_chunks(self) -> None:
+        if n_new := len(self._number_of) - len(self.chunks):
+            new = list(islice(reversed(self._number_of), n_new))[::-1]
+            self._n_characters += sum(map(len, new))
+            self.written[len(self.chunks) :] = new
+            self.chunks += list(map(self._prepare, new)) if self._prepare else new
+            self._report_size()
 
     def split(self, texts: list[str], separator: str | None = None) -> Ragged:
         """Return the numbers of each text's chunks, which stand between any spaces or only " "."""
-        if len(texts) == 1 and separator is None:
-            numbers = self.numbers(texts[0].split())
-            return Ragged(numbers, np.array((0, len(numbers))))
-        if len(texts) >= _MIN_COMPILED_TEXTS:
-            lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-            if number_chunks.pays(_SECONDS_PER_CHARACTER * lengths.sum()):
-                return self._split_bytes(texts, lengths, separator)
-        lists = [text.split(separator) for text in texts]
-        if separator is not None:
-            lists = [list(filter(None, chunks)) for chunks in lists]
-        numbers = self.numbers(list(chain.from_iterable(lists)))
-        return Ragged.with_lengths(numbers, np.fromiter(map(len, lists), np.int64, len(lists)))
+        size = sum(map(len, texts))
+        if size >= _MIN_COMPILED_CHARACTERS and number_chunks.pays(_SECONDS_PER_CHARACTER * size):
+            return self._split_bytes(texts, separator)
+        numbers: list[int] = []
+        bounds, number_of = [0], self._number_of.__getitem__
+        with self._lock:
+            # A text at a time, while its chunks are in the processor's cache.
+            for text in texts:
+                chunks = text.split(separator)
+                numbers += map(number_of, filter(None, chunks) if separator else chunks)
+                bounds.append(len(numbers))
+            self._list_new_chunks()
+        return Ragged(np.fromiter(numbers, np.int32, len(numbers)), np.array(bounds, np.int64))
 
-    def _split_bytes(self, texts: list[str], lengths: np.ndarray, separator: str | None) -> Ragged:
+    def _split_bytes(self, texts: list[str], separator: str | None) -> Ragged:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         joined = " ".join(["", *texts, " " * Numbering.MARGIN])
         for space in _OTHER_SPACES if separator is None else ():
             joined = joined.replace(space, " ")

@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skmeta._utils import strings
 from skmeta._utils.arrays import sorted_distinct
 from skmeta._utils.locks import cached_property
 from skmeta.embedding import fold
 
 SPACE, MARK, WORD, UNSPACED, SYMBOL, PUNCTUATION = b" mwusp"
-#: Ends each of many texts that are handled as one. It is a rare control character, and a space.
-SEPARATOR = "\x1e"
+# Stands between chunks that are handled as one text. It is a space, so no chunk holds it.
+_SEPARATOR = "\x1e"
 
 # Thai and Lao, Myanmar, Khmer, kana and ideographs: scripts with no spaces between words.
 _UNSPACED = re.compile(
@@ -98,22 +99,22 @@ def split_atoms(text: str) -> tuple[list[str], list[int], list[bool]]:
 
 
 class Atoms(NamedTuple):
-    """The atoms of many texts, as ``split_atoms`` would give them, in arrays."""
+    """The atoms of many chunks, as ``split_atoms`` would give them, in arrays."""
 
-    data: np.ndarray  # the texts' bytes
+    data: np.ndarray  # the chunks' bytes
     starts: np.ndarray  # in those
     stops: np.ndarray
     kinds: np.ndarray
     gaps: np.ndarray  # before each atom, and after the last
     codes: np.ndarray
-    bounds: np.ndarray  # n_texts + 1 positions among the atoms
+    bounds: np.ndarray  # n_chunks + 1 positions among the atoms
 
     @classmethod
-    def of(cls, texts: bytes) -> "Atoms":
-        """Cut texts in UTF-8 into atoms. Each is followed by ``SEPARATOR``."""
-        data = np.frombuffer(texts := SEPARATOR.encode() + texts, np.uint8)
-        joined = texts.decode("utf-8", "surrogatepass").encode("utf-32-le", "surrogatepass")
-        points = np.frombuffer(joined, "<i4").astype(np.intp)
+    def of(cls, chunks: list[str]) -> "Atoms":
+        """Cut chunks into atoms."""
+        joined = _SEPARATOR.join(["", *chunks, ""])
+        data = np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8)
+        points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.intp)
         kinds = _KINDS.take(points)
         if (is_mark := kinds == MARK).any():
             kinds = kinds[np.maximum.accumulate(np.where(is_mark, 0, np.arange(len(kinds))))]
@@ -126,11 +127,18 @@ class Atoms(NamedTuple):
         totals = _CODES.take(points).cumsum()
         codes, gaps = totals[lasts] - totals[befores], np.append(is_space[befores], True)
         starts, stops = befores + 1, lasts + 1
-        kinds, bounds = kinds[starts], starts.searchsorted(np.nonzero(points == ord(SEPARATOR))[0])
+        kinds, bounds = kinds[starts], starts.searchsorted(np.nonzero(points == ord(_SEPARATOR))[0])
         if len(points) < len(data):
             places = np.nonzero(data & 0xC0 != 0x80)[0]
             starts, stops = places[starts], places[stops]
         return cls(data, starts, stops, kinds, gaps, codes, bounds)
+
+    def spell(self, is_first: np.ndarray) -> strings.Packed:
+        """Return the runs that start at some atoms. A tab stands for any space within one."""
+        has_tab = self.gaps[:-1] & ~is_first
+        buffer, offsets = strings.take_spans(self.data, self.starts - has_tab, self.stops)
+        buffer[offsets[:-1][has_tab]] = ord("\t")
+        return buffer, offsets[np.append(is_first, True)]
 
 
 def is_punctuation(token: str) -> bool:

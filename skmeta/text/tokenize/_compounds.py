@@ -10,10 +10,10 @@ import numpy as np
 
 from skmeta._utils.compiled import kernel
 from skmeta.embedding import Vocabulary
-from skmeta.text.tokenize._characters import PUNCTUATION, SEPARATOR, Atoms, code_of
+from skmeta.text.tokenize._characters import PUNCTUATION, Atoms, code_of
 
 MAX_ATOMS = 12  # in one token; the bound keeps the time linear
-#: The code of the first and last atoms of a text that has none.
+#: The code of the first and last atoms of a chunk that has none.
 NO_ATOM = -1
 
 _JOINT = code_of("_")
@@ -33,15 +33,22 @@ def _mask(key: Any) -> Any:
 
 
 @_inlined
-def _holds(bits: Any, key: int) -> bool:
+def _holds(bits: Any, key: Any) -> Any:
     mask = _mask(key)
-    return bool(bits[key & len(bits) - 1] & mask == mask)
+    return bits[key & len(bits) - 1] & mask == mask
 
 
 @_inlined
-def may_join(bits: Any, tail: int, head: int) -> bool:
+def may_join(bits: Any, tail: Any, head: Any) -> Any:
     """Tell whether a listed phrase may hold two atoms with a space between them."""
-    return NO_ATOM in (tail, head) or _holds(bits, _extend(_extend(_NEIGHBORS, tail), head))
+    key = _extend(_extend(_NEIGHBORS, tail), head)
+    return (tail == NO_ATOM) | (head == NO_ATOM) | _holds(bits, key)
+
+
+def may_begin_word(bits: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Tell for pairs of atoms whether a listed word may be the two, or start with them."""
+    keys = _extend.plain(_extend.plain(0, firsts), seconds)
+    return _holds.plain(bits, keys) | _holds.plain(bits, _extend.plain(keys, _WHOLE))
 
 
 @_inlined
@@ -72,9 +79,7 @@ class Compounds(NamedTuple):
         runs: list[np.ndarray] = []
         neighbors: list[np.ndarray] = []
         for _, words in vocabulary.holding(_NOT_ALPHANUMERIC):
-            atoms = Atoms.of(
-                "".join(["_".join(word.split()) + SEPARATOR for word in words]).encode()
-            )
+            atoms = Atoms.of(["_".join(word.split()) for word in words])
             runs += _keys_of_runs(atoms)
             neighbors.append(_keys_of_neighbors(atoms))
         n_keys = sum(map(len, runs + neighbors))

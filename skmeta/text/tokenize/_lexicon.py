@@ -1,43 +1,131 @@
 """From texts or tokens to the rows of a vocabulary."""
 
 import weakref
+from collections.abc import MutableMapping
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from skmeta._utils.cache import shared_cache
+from skmeta._utils.arrays import Ragged
+from skmeta._utils.compiled import kernel
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY
 from skmeta.embedding import NOT_ASCII, Spellings, Vocabulary, fold
 from skmeta.text._input import Text
+from skmeta.text.reading import Memo, MemoKeeper, for_each_batch
 from skmeta.text.tokenize._characters import is_punctuation
-from skmeta.text.tokenize._compiled_memo import CompiledMemo, compiled_memo_pays
-from skmeta.text.tokenize._compounds import Compounds
-from skmeta.text.tokenize._memo import PlainMemo, Tokens
-from skmeta.text.tokenize._rules import Cutter
-
-# A memo that has grown past this starts anew.
-_MAX_MEMO_BYTES = 2**26
-_MIN_COMPILED_CHARACTERS, _CHARACTERS_PER_BLOCK = 1000, 2**18
-# What Python takes for a character of a piece that it remembers, and for a byte of a new one.
-_SECONDS_TO_RECALL, _SECONDS_TO_CUT = 5e-8, 2e-6
+from skmeta.text.tokenize._compounds import Compounds, may_join
+from skmeta.text.tokenize._cutter import WordCutter, outer_atoms
+from skmeta.text.tokenize._rules import Rules
 
 
-class _Memos(dict[tuple[type, str, bool], Any]):
-    """A lexicon's memos, by their kind and options."""
+@dataclass
+class Tokens:
+    """The tokens of several texts, one text after another."""
+
+    rows: np.ndarray  # of each token in the vocabulary, or EMPTY
+    lengths: np.ndarray  # of each text, in tokens
+    unknown: list[str]  # the tokens whose row is EMPTY, if they were asked for
+    n_marks: int  # of the tokens that are punctuation
+
+    @classmethod
+    def concatenate(cls, parts: list["Tokens"]) -> "Tokens":
+        """Return the tokens of consecutive blocks of texts."""
+        return cls(
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.lengths for part in parts]),
+            list(chain.from_iterable(part.unknown for part in parts)),
+            sum(part.n_marks for part in parts),
+        )
+
+
+def _seconds_saved(numbers: np.ndarray) -> float:
+    """Return roughly how much longer NumPy takes than one of the kernels below."""
+    return 2e-5 + 2e-8 * len(numbers)
+
+
+@kernel
+def _find_bridges(
+    numbers: np.ndarray, bounds: np.ndarray, outer: np.ndarray, bits: np.ndarray
+) -> np.ndarray:
+    """Return the places of the chunks that a listed phrase may join to the one before."""
+    places, count = np.empty(len(numbers), np.int64), 0
+    for text in range(len(bounds) - 1):
+        for at in range(bounds[text] + 1, bounds[text + 1]):
+            places[count] = at
+            count += may_join(bits, outer[2 * numbers[at - 1] + 1], outer[2 * numbers[at]])
+    return places[:count]
+
+
+@_find_bridges.in_python
+def _(numbers: np.ndarray, bounds: np.ndarray, outer: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    is_bridged = np.zeros(len(numbers) + 1, bool)
+    is_bridged[1:-1] = may_join.plain(bits, outer[2 * numbers[:-1] + 1], outer[2 * numbers[1:]])
+    is_bridged[bounds] = False
+    return is_bridged.nonzero()[0]
+
+
+def _join_phrases(chunks: Ragged, memo: Memo, bits: np.ndarray) -> Ragged:
+    """Make one chunk of those that a phrase may span, so that no token reaches out of its chunk."""
+    numbers = chunks.values
+    find_bridges = _find_bridges.compiled_or_plain(_seconds_saved(numbers))
+    if not len(bridged := find_bridges(*chunks, memo.cuts(outer_atoms).values, bits)):
+        return chunks
+    is_first = np.ones(len(numbers) + 1, bool)
+    is_first[bridged] = False
+    firsts, lasts = bridged[is_first[bridged - 1]] - 1, bridged[is_first[bridged + 1]]
+    members = np.flatnonzero(~(is_first[:-1] & is_first[1:]))
+    # All in one string, with a line for each run.
+    parts = [" "] * (2 * len(members))
+    parts[::2] = map(memo.chunks.__getitem__, numbers[members].tolist())
+    for at in members.searchsorted(lasts).tolist():
+        parts[2 * at + 1] = "\n"
+    numbers[firsts] = memo.numbers("".join(parts).split("\n")[:-1])
+    return chunks.where(is_first[:-1])
+
+
+@kernel
+def _rows_by_text(
+    numbers: np.ndarray,
+    bounds: np.ndarray,
+    tokens: np.ndarray,
+    token_bounds: np.ndarray,
+    keep_punctuation: bool,
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return the rows of the chunks' tokens, how many each text has, and the number of marks."""
+    room = count = n_marks = 0
+    for number in numbers:
+        room += token_bounds[number + 1] - token_bounds[number]
+    rows, lengths = np.empty(room, np.int32), np.empty(len(bounds) - 1, np.int64)
+    for text in range(len(lengths)):
+        count_before = count
+        for number in numbers[bounds[text] : bounds[text + 1]]:
+            for at in range(token_bounds[number], token_bounds[number + 1]):
+                token = tokens[np.uint64(at)]
+                rows[np.uint64(count)] = token >> 1
+                count += (keep_punctuation | ~token) & 1
+                n_marks += keep_punctuation & token & 1
+        lengths[text] = count - count_before
+    return rows[:count], lengths, n_marks
+
+
+@_rows_by_text.in_python
+def _(numbers: Any, bounds: Any, tokens: Any, token_bounds: Any, keep_punctuation: bool) -> Any:
+    found = Ragged(tokens, token_bounds).take(numbers)
+    found = Ragged(found.values, found.bounds.take(bounds))
+    found = found if keep_punctuation else found.where(found.values & 1 == 0)
+    return found.values >> 1, found.lengths, np.count_nonzero(found.values & 1)
 
 
 class Lexicon(Spellings):
-    """A vocabulary, prepared for finding its words in texts.
-
-    What it remembers of texts belongs to the shared cache, and counts towards that limit.
-    """
+    """A vocabulary, prepared for finding its words in texts."""
 
     def __init__(self, words: Vocabulary) -> None:
         # A twin, so that the lexicon does not keep the vocabulary alive.
         super().__init__(Vocabulary(words.buffer, words.offsets, words.index_slots))
-        self._key, self._memos = object(), weakref.ref(_Memos())
+        self.forget()
 
     @cached_property
     def _compounds(self) -> Compounds:
@@ -54,7 +142,9 @@ class Lexicon(Spellings):
 
     def forget(self) -> None:
         """Free what is remembered of texts."""
-        (self._memos() or _Memos()).clear()
+        self._keeper = MemoKeeper()
+        # A cutter lists the unknown words of its memo, and so goes with it.
+        self._cutters: MutableMapping[Memo, dict[Any, WordCutter]] = weakref.WeakKeyDictionary()
 
     def tokenize(
         self,
@@ -84,45 +174,27 @@ class Lexicon(Spellings):
             both.rows[np.argsort(owners, kind="stable")],
             raw.lengths + given.lengths,
             [both.unknown[place] for place in order],
+            both.n_marks,
         )
 
-    def _cut(self, texts: list, phrases: bool, case: str, *wanted: bool) -> Tokens:
-        lengths = list(map(len, texts))
-        if sum(lengths) <= _MIN_COMPILED_CHARACTERS:
-            return self._cut_block(PlainMemo, texts, case, phrases, wanted)[0]
-        sizes = np.fromiter(lengths, np.int64, len(texts))
-        ends, start, parts = sizes.cumsum(), 0, []
-        # No block ends within a text, so what a very long one holds past that size counts as new.
-        excess = max(sizes.max() - _CHARACTERS_PER_BLOCK, 0)
-        is_compiled = compiled_memo_pays(_SECONDS_TO_RECALL * ends[-1] + _SECONDS_TO_CUT * excess)
-        while start < len(texts):
-            # Python's blocks are smaller, so that it soon hands over if there is much to cut.
-            size = _CHARACTERS_PER_BLOCK * (4 if is_compiled else 1)
-            stop = ends.searchsorted(ends[start] + size)
-            kind = CompiledMemo if is_compiled else PlainMemo
-            tokens, n_cut = self._cut_block(kind, texts[start:stop], case, phrases, wanted)
-            parts.append(tokens)
-            start, is_compiled = stop, compiled_memo_pays(_SECONDS_TO_CUT * n_cut)
-        return Tokens.concatenate(parts)
+    def _cut(self, texts: list, phrases: bool, *options: Any) -> Tokens:
+        parts = for_each_batch(lambda run: self._cut_batch(texts[run], phrases, *options), texts)
+        return parts[0] if len(parts) == 1 else Tokens.concatenate(parts)
 
-    def _cut_block(
-        self, kind: type, texts: list[str], case: str, phrases: bool, wanted: tuple[bool, ...]
-    ) -> tuple[Tokens, int]:
-        """Return the tokens, and the number of bytes in pieces that were not remembered."""
-        if (memos := self._memos()) is None:
-            self._memos = weakref.ref(memos := _Memos())
-        # A memo is taken out while in use, so that no other thread or interrupt can spoil it.
-        memo = memos.pop((kind, case, phrases), None)
-        if memo is None:
-            memo = kind(Cutter(self, self._compounds, case, phrases))
-        before = memo.n_bytes_cut
-        tokens = memo.tokenize(texts, *wanted)
-        n_cut = memo.n_bytes_cut - before
-        if not n_cut or memo.nbytes <= _MAX_MEMO_BYTES:
-            memos[kind, case, phrases] = memo
-        if n_cut:
-            shared_cache.put(self._key, memos, sum(each.nbytes for each in list(memos.values())))
-        return tokens, n_cut
+    def _cut_batch(
+        self, texts: list, phrases: bool, case: str, keep_punctuation: bool, list_unknown: bool
+    ) -> Tokens:
+        cutters = self._cutters.setdefault(memo := self._keeper.memo(), {})
+        if (case, phrases) not in cutters:
+            rules = Rules(self, self._compounds, case, phrases)
+            cutters.setdefault((case, phrases), WordCutter(rules))
+        cutter, chunks = cutters[case, phrases], memo.split(texts)
+        if phrases and self._compounds.has_phrases:
+            chunks = _join_phrases(chunks, memo, self._compounds.bits)
+        rows_by_text = _rows_by_text.compiled_or_plain(_seconds_saved(chunks.values))
+        rows, lengths, n_marks = rows_by_text(*chunks, *memo.cuts(cutter), keep_punctuation)
+        unknown = [cutter.unknown[~row] for row in rows[rows < 0].tolist()] if list_unknown else []
+        return Tokens(np.maximum(rows, EMPTY), lengths, unknown, n_marks)
 
     def _look_up(
         self, texts: list, case: str, keep_punctuation: bool, list_unknown: bool
@@ -132,14 +204,12 @@ class Lexicon(Spellings):
         numbers = np.fromiter(map(number_of.__getitem__, flat), np.intp, len(flat))
         words = list(number_of)
         rows = self.find(words, case).astype(np.int32)
-        is_kept = ~np.fromiter(map(is_punctuation, words), bool, len(words))
-        if keep_punctuation:
-            is_kept |= rows != EMPTY
-        bounds = np.cumsum([0, *map(len, texts)])
-        lengths = np.diff(bounds - np.searchsorted(np.flatnonzero(~is_kept[numbers]), bounds))
-        numbers = numbers[is_kept[numbers]]
-        missing = numbers[rows[numbers] == EMPTY] if list_unknown else ()
-        return Tokens(rows[numbers], lengths, [fold(words[number]) for number in missing])
+        is_mark = np.fromiter(map(is_punctuation, words), bool, len(words))
+        is_kept = ~is_mark | keep_punctuation & (rows != EMPTY)
+        kept = Ragged(numbers, np.cumsum([0, *map(len, texts)])).where(is_kept[numbers])
+        missing = kept.values[rows[kept.values] == EMPTY] if list_unknown else ()
+        unknown = [fold(words[number]) for number in missing]
+        return Tokens(rows[kept.values], kept.lengths, unknown, int(is_mark[kept.values].sum()))
 
 
 _lexicons: dict[int, Lexicon] = {}

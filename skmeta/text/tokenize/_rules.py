@@ -1,7 +1,7 @@
-"""The rules that cut a piece of text into the words of a vocabulary.
+"""The rules that cut a chunk into the words of a vocabulary.
 
 A token is the longest run of atoms that the vocabulary lists, in any spelling. The kernels here
-are run by Python for one piece, and compiled for many.
+are run by Python for one chunk, and compiled for many.
 """
 
 import re
@@ -15,8 +15,6 @@ from skmeta.text.tokenize._compounds import NO_ATOM, Compounds, candidates
 
 #: An unlisted word, or twice the row of a listed one, plus 1 if that is punctuation.
 Token = str | int
-#: A piece's tokens, and the codes of its first and last atoms.
-Cut = tuple[list[Token], int, int]
 
 APOSTROPHE, PERIOD, LETTER_T = map(code_of, "'.t")
 _PLUS, _HASH, _AT = map(code_of, "+#@")
@@ -72,7 +70,7 @@ def is_mark(kinds: Any, first: int, last: int) -> bool:
     return found
 
 
-class _Piece(NamedTuple):
+class _Chunk(NamedTuple):
     atoms: list[str]
     kinds: list[int]
     gaps: list[bool]  # before each atom, and after the last
@@ -92,29 +90,26 @@ class _Piece(NamedTuple):
         return self.atoms[first] + "".join(rest)
 
 
-class Cutter:
+class Rules:
     """The rules, for one vocabulary and one set of options."""
 
     def __init__(self, spellings: Spellings, compounds: Compounds, case: str, phrases: bool):
         self.spellings, self.bits, self.case = spellings, compounds.bits, case
-        self.joins = phrases and compounds.has_phrases
+        self.joins = bool(phrases) and compounds.has_phrases
 
-    def cut(self, text: str) -> Cut:
-        """Return the tokens of a piece of text. Punctuation that is not listed is dropped."""
+    def cut(self, text: str) -> list[Token]:
+        """Return the tokens of a chunk. Punctuation that is not listed is dropped."""
         if text.isascii() and text.isalnum():
-            code = code_of(text)
-            return [self._token(text)], code, code
+            return [self._token(text)]
         atoms, kinds, gaps = split_atoms(text)
-        if not atoms:
-            return [], NO_ATOM, NO_ATOM
-        piece = _Piece(atoms, kinds, [*gaps, True], list(map(code_of, atoms)))
+        chunk = _Chunk(atoms, kinds, [*gaps, True], list(map(code_of, atoms)))
         tokens: list[Token] = []
         first = 0
         while first < len(atoms):
-            first += self._add_compound(tokens, piece, first) or self._add_atom(
-                tokens, piece, first
+            first += self._add_compound(tokens, chunk, first) or self._add_atom(
+                tokens, chunk, first
             )
-        return tokens, piece.codes[0], piece.codes[-1]
+        return tokens
 
     def _row(self, word: str) -> int:
         return self.spellings.row(word, self.case)
@@ -123,8 +118,8 @@ class Cutter:
         row = self.spellings.row(word, self.case)
         return fold(word) if row == EMPTY else 2 * row
 
-    def _add_atom(self, tokens: list[Token], piece: _Piece, at: int) -> int:
-        atom, is_punctuation = piece.atoms[at], piece.kinds[at] == PUNCTUATION
+    def _add_atom(self, tokens: list[Token], chunk: _Chunk, at: int) -> int:
+        atom, is_punctuation = chunk.atoms[at], chunk.kinds[at] == PUNCTUATION
         if (row := self._row(atom)) != EMPTY:
             tokens.append(2 * row + is_punctuation)
         elif not is_punctuation:
@@ -133,17 +128,17 @@ class Cutter:
             tokens += words if int in map(type, words) else [fold(atom)]
         return 1
 
-    def _add_compound(self, tokens: list[Token], piece: _Piece, first: int) -> int:
+    def _add_compound(self, tokens: list[Token], chunk: _Chunk, first: int) -> int:
         """Add the longest token of several atoms from ``first`` on; return their number, or 0."""
-        atoms, kinds, gaps, codes = piece
+        atoms, kinds, gaps, codes = chunk
         joins = self.joins and kinds[first] != PUNCTUATION
         lengths = candidates.plain(self.bits.data, codes, gaps, first, len(atoms), joins)
-        is_negation = piece.is_negation(first)
+        is_negation = chunk.is_negation(first)
         lengths |= is_negation << 2
         for last in range(first + lengths.bit_length() - 1, first, -1):
-            if not (lengths >> last - first & 1 and self._may_be_token(piece, first, last)):
+            if not (lengths >> last - first & 1 and self._may_be_token(chunk, first, last)):
                 continue
-            row = self._row(word := piece.spell(first, last))
+            row = self._row(word := chunk.spell(first, last))
             if row == EMPTY and is_negation and last == first + 2:
                 stem = atoms[first][:-1]
                 if (ending := self._row(word[len(stem) :])) != EMPTY:
@@ -155,10 +150,10 @@ class Cutter:
                 return last + 1 - first
         return 0
 
-    def _may_be_token(self, piece: _Piece, first: int, last: int) -> bool:
-        atoms, run = piece.atoms, (*piece[1:], first, last)
+    def _may_be_token(self, chunk: _Chunk, first: int, last: int) -> bool:
+        atoms, run = chunk.atoms, (*chunk[1:], first, last)
         return may_be_token.plain(*run, len(atoms[last].encode())) and not (
             may_precede_clitic.plain(*run)
             and len(atoms[last + 1].encode()) <= _MAX_CLITIC_BYTES
-            and self._row(piece.spell(last, last + 1)) != EMPTY
+            and self._row(chunk.spell(last, last + 1)) != EMPTY
         )

@@ -10,10 +10,10 @@ from skmeta._utils.arrays import Ragged, sorted_distinct
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY, read_only
 from skmeta.embedding import Embedding, storage_of
-from skmeta.text.pooling import SIFPooler, bags_of, distinct_rows, tokens_of
+from skmeta.text.pooling import SIFPooler, bags_of, distinct_rows, sparse_sums, tokens_of
 from skmeta.text.reading import Layout, Memo, Negated, Reading
 from skmeta.text.vectors._relevance import Relevance
-from skmeta.text.vectors._sums import pack, sparse_sums, sum_entries, unpack
+from skmeta.text.vectors._sums import pack, sum_entries, unpack
 
 _NO_SCALES = read_only(np.empty(0, np.float32))
 _NEGATED_WEIGHT = -63 / 64  # the nearest to -1 that an entry holds

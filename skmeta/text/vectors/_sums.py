@@ -7,9 +7,7 @@ agree to within 1e-6.
 import math
 
 import numpy as np
-from scipy import sparse
 
-from skmeta._utils.arrays import Ragged
 from skmeta._utils.compiled import kernel
 
 # A weight takes the last bits, in steps of 1/64 from -1 to 1.
@@ -29,17 +27,6 @@ def pack(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
 def unpack(entries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows and the weights of entries."""
     return entries >> _WEIGHT_BITS, _WEIGHTS.take(entries & _WEIGHT_MASK)
-
-
-def sparse_sums(places: Ragged, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Return for each list of places the weighted sum of those vectors."""
-    if len(places.bounds) == 2 and len(weights) < _RUN:  # sooner than a sparse matrix is made
-        return weights[None] @ vectors.take(places.values, axis=0)
-    matrix = sparse.csr_array((weights, *places), (len(places.bounds) - 1, len(vectors)))
-    if places.lengths.max(initial=0) > _RUN:
-        matrix = matrix.astype(np.float64)
-        matrix.sum_duplicates()
-    return (matrix @ vectors).astype(np.float32, copy=False)
 
 
 @kernel(fastmath={"reassoc", "contract"})

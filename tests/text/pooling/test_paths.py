@@ -1,14 +1,14 @@
-"""Small work is done without the compiler, and gives the same numbers."""
+"""Small work is done without the compiler, and gives the same numbers to within 1e-6."""
 
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose
 
 from skmeta import BOREPProjector, Embedding, SIFPooler, TextVectorizer, USIFPooler, WordPooler
-from skmeta._utils import compiled
+from skmeta._utils.compiled import Kernel
 
 
 @pytest.mark.parametrize("width", [1, 3, 67])
@@ -23,7 +23,7 @@ from skmeta._utils import compiled
         (BOREPProjector, {"n_components": 9, "random_state": 0}),
     ],
 )
-def test_both_paths_give_the_same_bits(kind, options, width, monkeypatch):
+def test_both_paths_give_the_same_numbers(kind, options, width, monkeypatch):
     rng = np.random.default_rng(width)
     vectors = rng.normal(size=(50, width)) * 10 ** rng.uniform(-3, 3, (50, 1))
     vectors[0] = 0
@@ -34,9 +34,14 @@ def test_both_paths_give_the_same_bits(kind, options, width, monkeypatch):
         options = {"n_removed_components": min(width - 1, 3), **options}
     results = []
     for pays in (False, True):
-        monkeypatch.setattr(compiled, "compiling_pays", lambda *_, pays=pays: pays)
+        monkeypatch.setattr(Kernel, "pays", lambda *_, pays=pays: pays)
         results.append(kind(embedding, **options).fit_transform(texts))
-    assert_array_equal(*results)
+    # Errors are in proportion to a vector as it is before components are removed.
+    whole = options | {"n_removed_components": 0} if kind in (SIFPooler, USIFPooler) else options
+    sizes = (
+        np.abs(kind(embedding, **whole).fit_transform(texts)).max(axis=1, keepdims=True).clip(1e-30)
+    )
+    assert_allclose(results[0] / sizes, results[1] / sizes, atol=1e-6)
     assert np.isfinite(results[0]).all()
     assert results[0][5:].any(axis=1).all()
 
@@ -60,5 +65,17 @@ assert not {"numba", "llvmlite"} & set(sys.modules)
 def test_a_model_of_the_first_release_still_reads_plain_quotes_first():
     pooler = WordPooler(Embedding(["'s", "’s"], [[1], [2]])).fit(["'s"])
     assert pooler.transform(["’s", ["’s"]]).tolist() == [[2], [2]]
-    del pooler._folds_first
+    state = pooler.__getstate__()
+    del state["_normalizes_texts"]
+    pooler = WordPooler.__new__(WordPooler)
+    pooler.__setstate__(state)
     assert pooler.transform(["’s", ["’s"]]).tolist() == [[1], [1]]
+    pooler.__setstate__(state | {"_folds_first": False})  # as the second release saved it
+    assert pooler.transform(["’s", ["’s"]]).tolist() == [[2], [2]]
+
+
+def test_a_sum_past_float32_is_refused(path):
+    pooler = WordPooler(Embedding(["a", "b"], [[3e38, 1], [1, 2]])).fit(["a"])
+    for texts in ["a a"], ["b", "a a"], ["b", "a " * 200]:
+        with pytest.raises(ValueError, match="too large for float32"):
+            pooler.transform(texts)

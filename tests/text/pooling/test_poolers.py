@@ -20,6 +20,8 @@ from skmeta.embedding._vocabulary import Vocabulary
 from skmeta.meta._table import MetaTable
 from skmeta.text.pooling import _borep, _reduce
 
+pytestmark = pytest.mark.usefixtures("path")
+
 
 def words_of(text):
     return [word for word in text.split() if word != "."]

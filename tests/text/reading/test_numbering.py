@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from skmeta.text.reading import Numbering
+from skmeta.text.reading._numbering import Numbering
 
 
 @pytest.mark.parametrize("n_buckets", [1, 7, 10**6])

@@ -9,18 +9,16 @@ import pytest
 from skmeta import Embedding, WordPooler, clear_cache
 from skmeta._utils.cache import shared_cache
 from skmeta.embedding import CASES, Vocabulary
-from skmeta.text.tokenize import _batch, _lexicon
+from skmeta.text.reading import _memo, _reader
+from skmeta.text.tokenize import _cutter, _lexicon
 
 
-@pytest.fixture(autouse=True, params=["plain", "compiled"])
-def path(request, monkeypatch):
-    take_path(request.param, monkeypatch)
-
-
-def take_path(name, monkeypatch):
-    monkeypatch.setattr(_lexicon, "_MIN_COMPILED_CHARACTERS", 0)
-    monkeypatch.setattr(_batch, "_MIN_BYTES", 0)
-    monkeypatch.setattr(_lexicon, "compiled_memo_pays", lambda _: name == "compiled")
+@pytest.fixture(autouse=True)
+def _in_batches_if_compiled(path, monkeypatch):
+    """The plain path cuts a few chunks by the rules alone, and many in batches."""
+    if path == "compiled":
+        monkeypatch.setattr(_cutter, "_MIN_CHARACTERS", 0)
+        monkeypatch.setattr(_memo, "_MIN_COMPILED_CHARACTERS", 0)
 
 
 def nfd(text):
@@ -134,7 +132,7 @@ def test_texts_and_lists_may_be_mixed():
 
 
 def test_random_words_agree_with_a_dictionary_across_blocks_and_threads(monkeypatch):
-    monkeypatch.setattr(_lexicon, "_CHARACTERS_PER_BLOCK", 2000)
+    monkeypatch.setattr(_reader, "_CHARACTERS_PER_BATCH", 2000)
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("abAäÄжЖ1"), rng.integers(1, 10))) for _ in range(3000)]
     listed = dict.fromkeys(word.lower() if at % 2 else word for at, word in enumerate(words[:2000]))
@@ -161,7 +159,7 @@ def test_tokens_depend_neither_on_earlier_texts_nor_on_the_kind_of_space(phrases
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(list("aAnt'-.   中"), 25)) for _ in range(300)]
     listed = [*"aAnt.-中", "an", "at", "n't", "a-t", "..", *phrases]
-    # No piece ends at a zero-width space, so each of these texts is cut whole.
+    # No chunk ends at a zero-width space, so each of these texts is cut whole.
     whole = [text.replace(" ", "\u200b") for text in texts]
     lexicon = _lexicon.Lexicon(Vocabulary.from_words(listed))
     for case, keep, joins in product(CASES, [True, False], [True, False]):
@@ -173,14 +171,13 @@ def test_tokens_depend_neither_on_earlier_texts_nor_on_the_kind_of_space(phrases
         assert tokens.unknown == expected.unknown
 
 
-@pytest.mark.parametrize("path", ["compiled"], indirect=True)
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(
     "characters",
     ["aAntI'’-_.:#<中北ｶﾞﬁİé😀\u0301\u200d\u00ad\u00a0\t\0\ud800", "anst''’..[]()@+:"],
     ids=["scripts", "marks"],
 )
-def test_both_paths_give_the_same_tokens(characters, seed, monkeypatch):
+def test_a_batch_gets_the_tokens_that_the_rules_give(characters, seed, monkeypatch):
     rng = np.random.default_rng(seed)
     parts = [*characters, "n't", *" " * 6]
 
@@ -191,7 +188,7 @@ def test_both_paths_give_the_same_tokens(characters, seed, monkeypatch):
     listed = list(dict.fromkeys(word.replace("\ud800", "a") for word in draw(4000, 4)))
     texts, options = draw(400, 30), {"case": CASES[seed % 3], "keep_punctuation": seed % 2 == 0}
     expected = cut(texts, listed, **options)
-    take_path("plain", monkeypatch)
+    monkeypatch.setattr(_cutter, "_MIN_CHARACTERS", 10**9)
     assert cut(texts, listed, **options) == expected
 
 
@@ -206,9 +203,11 @@ def test_a_lexicon_lives_as_long_as_its_vocabulary():
     words = Vocabulary.from_words(["a"])
     key = id(words)
     assert _lexicon.lexicon_of(words) is _lexicon.lexicon_of(words)
+    _lexicon.lexicon_of(words).tokenize(["a b"])
     del words
     gc.collect()
     assert key not in _lexicon._lexicons
+    assert shared_cache.n_bytes == 0
 
 
 def test_what_is_remembered_counts_towards_the_cache_and_goes_with_it():
@@ -217,12 +216,12 @@ def test_what_is_remembered_counts_towards_the_cache_and_goes_with_it():
     lexicon.tokenize([f"a {number}" for number in range(2000)])
     assert shared_cache.n_bytes > 100_000
     clear_cache()
-    assert lexicon._memos() is None
+    assert not lexicon._cutters
     assert lexicon.tokenize(["a 1"]).rows.tolist() == [0, -1]
 
 
 def test_a_full_memo_starts_anew(monkeypatch):
-    monkeypatch.setattr(_lexicon, "_MAX_MEMO_BYTES", 1000)
+    monkeypatch.setattr(_memo, "_MAX_BYTES", 500)
     assert cut(["a b c d e f"], ["a"]) == [["a", "?b", "?c", "?d", "?e", "?f"]]
     assert shared_cache.n_bytes == 0
 
@@ -234,6 +233,12 @@ def test_threads_may_share_a_lexicon():
         results = list(pool.map(_lexicon.lexicon_of(words).tokenize, batches))
     for batch, tokens in zip(batches, results, strict=True):
         assert tokens.rows.tolist() == list(map(int, " ".join(batch).split()))
+
+
+def test_punctuation_does_not_count_towards_coverage():
+    table = Embedding(["a", ".", ":-)"], np.eye(3))
+    for texts in ["a a. a :-) zzz ?"], [["a", "a", "."], "a :-) zzz ?"]:
+        assert WordPooler(table).fit(texts).coverage_ == 3 / 4
 
 
 def test_a_text_may_hold_the_character_that_separates_texts():
