@@ -107,7 +107,7 @@ def stream_lines(
         option = f", or pass its encoding, such as encoding={example}" if offers_encoding else ""
         return f"Save the file as UTF-8{option}."
 
-    n_lines, rest = 0, ""
+    n_lines, rest = 0, [""]
     try:
         with open_text(source, encoding) as file:
             blocks = iter(partial(file.buffer.read, 2**20), b"")
@@ -115,11 +115,14 @@ def stream_lines(
                 if "\0" in block:
                     mend = advice(repr("utf-16-le"))
                     raise ValueError(f"it holds NUL bytes, as UTF-16 does. {mend}")
-                # Joined files keep their marks, and a line feed may follow in the next block.
-                text = rest + block.replace("\ufeff", "")
+                rest.append(block.replace("\ufeff", ""))  # joined files keep their marks
+                if "\n" not in block and "\r" not in block:
+                    continue
+                text = "".join(rest)
+                # A line feed may follow in the next block.
                 end = len(text) - text[-2:].count("\r") * text.endswith("\r")
-                *lines, rest = _split_lines(text[:end])
-                n_lines, rest = n_lines + len(lines), rest + text[end:]
+                *lines, last = _split_lines(text[:end])
+                n_lines, rest = n_lines + len(lines), [last, text[end:]]
                 yield from lines
     except LookupError:
         raise ValueError(f"there is no encoding called {encoding!r}.") from None
@@ -127,7 +130,7 @@ def stream_lines(
         line = n_lines + error.object.count(b"\n", 0, error.start) + 1
         mend = advice("'cp1252' for a Western European Excel")
         raise ValueError(f"line {line} is not {encoding or error.encoding}. {mend}") from None
-    yield from _split_lines(rest.rstrip("\x1a"))
+    yield from _split_lines("".join(rest).rstrip("\x1a"))
 
 
 def _split_lines(text: str) -> list[str]:

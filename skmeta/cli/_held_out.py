@@ -115,7 +115,8 @@ def report_held_out(task: Task, fit: Callable[[list[int]], Any], n_folds: int) -
                 chances.append(_chances(model, X, [targets[at] for at in fold]))
             progress.update()
     print(f"\nScored on {len(rows):,} rows, held out in {len(folds)} folds")
-    truth, lines, texts = ([values[at] for at in rows] for values in (targets, task.lines, texts))
+    truth, lines = [targets[at] for at in rows], [task.lines[at] for at in rows]
+    texts = [texts[at] for at in rows]
     if chances:
         truth, predicted = ([*map(_shown, labels)] for labels in (truth, predicted))
         _report_labels(truth, predicted, np.vstack(chances), lines, texts)

@@ -10,7 +10,7 @@ from skmeta._utils.files import atomic_write, check_writable, expand_home
 from skmeta._utils.progress import progress_bar
 from skmeta.cli import _common, _sheets
 
-_PART_CHARACTERS = 2**21
+_PART_CHARACTERS, _MAX_CACHE_GROWTH = 2**19, 2**24
 _SUFFIXES = ("", ".txt", ".csv", ".tsv", ".jsonl", ".ndjson")
 
 
@@ -143,6 +143,7 @@ def run(arguments: argparse.Namespace) -> None:
         _common.is_same_file(str(output), f) for f in (arguments.sheet, arguments.model)
     ):
         raise ValueError(f"The output {arguments.output} is also an input. Choose another name.")
+    from skmeta._utils.cache import shared_cache
     from skmeta.blocks import TEXT
     from skmeta.models import load_model
     from skmeta.sheets import SheetWriter
@@ -153,7 +154,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"Pass --text once for each of the model's {len(texts)} columns of texts.")
     if arguments.accuracy and not hasattr(model, "predict_or_abstain"):
         raise ValueError(f"A {type(model).__name__} cannot abstain. Leave --accuracy out.")
-    n_rows = n_unanswered = 0
+    n_rows = n_unanswered = cache_limit = 0
     with (
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
         progress_bar(None, "Predicting", "rows") as progress,
@@ -164,6 +165,10 @@ def run(arguments: argparse.Namespace) -> None:
             n_rows += len(part.rows)
             n_unanswered += added.get("prediction", []).count(None)
             progress.update(len(part.rows))
+            # New words never stop coming, and the cache would remember them all.
+            cache_limit = cache_limit or shared_cache.n_bytes + _MAX_CACHE_GROWTH
+            if shared_cache.n_bytes > cache_limit:
+                shared_cache.clear()
         if not n_rows:
             raise ValueError("The input has no rows, so nothing was written.")
     if output:

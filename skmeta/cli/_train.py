@@ -3,7 +3,6 @@
 import argparse
 import math
 import warnings
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +73,8 @@ def _check_flags(arguments: argparse.Namespace) -> None:
         raise ValueError(f"The output {arguments.output} is also an input. Choose another name.")
 
 
-def _read_classes(entries: list[str], encoding: str | None) -> dict[str, list[str]]:
-    """Return the descriptions of each class. A name alone describes itself."""
+def _read_classes(entries: list[str], encoding: str | None) -> Any:
+    """Return the ``class_descriptions``. A name alone describes itself."""
     from skmeta._utils.decoding import naming_errors, stream_lines
 
     if len(entries) == 1 and Path(entries[0]).suffix in (".txt", ".csv", ".tsv"):
@@ -90,7 +89,7 @@ def _read_classes(entries: list[str], encoding: str | None) -> dict[str, list[st
         if not name or "," in name:
             raise ValueError(f"--classes takes NAME or NAME=DESCRIPTION; got {entry!r:.80}.")
         classes.setdefault(name, []).append(description or name.replace("_", " "))
-    return classes
+    return classes if "=" in "".join(entries) else list(classes)
 
 
 def _read_labels(sheet: Any, position: int) -> list[Any]:
@@ -157,7 +156,7 @@ def _read_task(arguments: argparse.Namespace) -> Task:
     items, targets, further = _choose_columns(sheet, arguments)
     names = [name or at for at, name in enumerate(sheet.names or [""] * sheet.width)]
     kinds = [TEXT] * len(items) + [CATEGORY] * len(arguments.category)
-    found = list(zip_longest(items + further, kinds, fillvalue=NUMBER))
+    found = list(zip(items + further, kinds + [NUMBER] * len(arguments.number), strict=True))
     columns = {names[at]: _sheets.read_column(sheet, at, kind) for at, kind in found}
     if len(columns) < len(found):
         raise ValueError(f"two of the columns have one name, in {sheet.names}. Rename one.")

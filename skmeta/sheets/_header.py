@@ -145,7 +145,8 @@ def _fits(sheet: Sheet, row: Row, layout: Layout) -> bool:
 def _drop_titles(sheet: Sheet, n_titles: int, are_sure: bool) -> None:
     """Remove the first rows, or raise if the last of them may be a faulty item."""
     above = sheet.rows[n_titles - 1]
-    if n_titles and not are_sure and above.line + 1 == sheet.rows[n_titles].line:
+    is_apart = above.line + 1 < sheet.rows[n_titles].line or not above.n_filled
+    if n_titles and not (are_sure or is_apart):
         raise ValueError(
             f"line {above.line} has {above.n_filled} cells filled, and does not fit what follows: "
             f"{above.cells!r:.200}. Mend it or, if it is a title, put an empty line under it."

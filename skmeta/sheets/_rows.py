@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from skmeta._utils.locks import ForkSafeLock
@@ -103,15 +103,17 @@ def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool = True)
 def _json_objects(lines: Iterator[str]) -> Iterator[tuple[int, dict[str, Any], str]]:
     """Yield the line, the values and the text of each object, whether or not a list holds them."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    text, line, at = "", 1, 0
-    for block in chain(iter(lambda: list(islice(lines, 1000)), []), [[]]):
-        text, at = "\n".join([text[at:], *block] if text else block), 0
+    text, line, at, has_more = "", 1, 0, True
+    while has_more:
+        # An unfinished object is parsed again, so each time with twice as much of it.
+        block = list(islice(lines, 1000 + text.count("\n", at)))
+        text, at, has_more = "\n".join([text[at:], *block] if text else block), 0, bool(block)
         while (gap := _BETWEEN_OBJECTS.match(text, at)) and (start := gap.end()) < len(text):
             line, at = line + text.count("\n", at, start), start
             try:
                 record, at = decoder.raw_decode(text, start)
             except (json.JSONDecodeError, RecursionError):
-                if block and len(text) - start < _MAX_CELL_CHARACTERS:
+                if has_more and len(text) - start < _MAX_CELL_CHARACTERS:
                     break
                 record = None
             if not isinstance(record, dict):
@@ -146,5 +148,10 @@ def tagged_rows(lines: Iterable[str], faults: dict[str, str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if len(labels := _TAG.findall(line)) > 1:
             faults["label"] = f"a text must have one label; line {number} is {line!r:.80}."
+        if not labels and "__label__" in line:
+            raise ValueError(
+                f"the __label__ on line {number} is empty, or joined to the text: {line!r:.80}. "
+                "Write it as in '__label__refund My money back'."
+            )
         if line.strip():
             yield Row(number, [" ".join(labels), _TAG.sub("", line.replace("\t", " ")).strip()])

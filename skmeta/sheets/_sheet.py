@@ -135,7 +135,6 @@ def open_sheet(
     *,
     min_columns: int = 2,
     default: str = WHITESPACE,
-    suffix: str = "",
 ) -> Sheet:
     """Return a sheet with its first rows read. ``default`` serves if no separator is found."""
     lines = iter(lines)
@@ -149,8 +148,7 @@ def open_sheet(
         sheet = Sheet([], "\t", ["label", "text"], "fasttext")
         sheet.unread = tagged_rows(chain(head, lines), sheet.faults)
     else:
-        separator = separator or ("\t" if suffix == ".tsv" else find_separator(head, min_columns))
-        sheet = Sheet([], separator or default)
+        sheet = Sheet([], separator or find_separator(head, min_columns) or default)
         sheet.unread = delimited_rows(chain(head, lines), sheet.separator)
     sheet.rows = list(islice(sheet.unread, _N_SAMPLED))
     if len(sheet.rows) == 1 and set(sheet.names) <= set(sheet.faults) and sheet.faults:

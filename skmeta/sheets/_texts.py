@@ -18,18 +18,13 @@ _TEXTS = Layout((1,), "label", names.LABEL, f"{names.TEXT}|{names.ID}")
 _NAME = re.compile(r"(?:[^\W\d][\w.:-]*(?: \w+)?)?")
 
 
-def _is_sheet(head: list[str], suffix: str, name: str | None) -> bool:
-    """Tell a sheet from a text on each line, by the first lines. Commas alone do not make one."""
-    if suffix in (".csv", ".tsv") or is_json("\n".join(head)) or is_fasttext(head):
-        return True
-    if suffix in (".json", ".jsonl", ".ndjson") and any(head):
-        raise ValueError('each line must be a JSON object, such as {"text": "Good film"}.')
-    first, *rest = (re.split("[,;|\t]", line[:1000].replace('"', "")) for line in head[:11])
-    if name in first or any(name in cells and len(cells) > 1 for cells in rest):
-        return True
-    is_named = len(first) > 1 and any(names.is_named(cell, names.TEXT) for cell in first)
-    is_named = is_named and all(_NAME.fullmatch(cell.strip()) for cell in first)
-    return is_named or find_separator(head) == "\t"
+def _names_columns(head: list[str], name: str | None) -> bool:
+    """Tell whether the first lines hold a header of several columns, one of which has texts."""
+    rows = [re.split("[,;|\t]", line[:1000].replace('"', "")) for line in head[:11]]
+    rows = [cells if len(cells) > 1 else [] for cells in rows] or [[]]
+    is_named = any(names.is_named(cell, names.TEXT) for cell in rows[0])
+    is_named = is_named and all(_NAME.fullmatch(cell.strip()) for cell in rows[0])
+    return is_named or any(name in cells for cells in rows)
 
 
 def open_file(
@@ -47,8 +42,15 @@ def open_file(
     suffix = plain_name(source).suffix.lower() if isinstance(source, Path) else ""
     lines = stream_lines(source, encoding)
     head = list(islice(lines, 1000))
-    if separator or not may_be_lines or _is_sheet(head, suffix, name):
-        return open_sheet(chain(head, lines), separator, default=",", suffix=suffix)
+    is_named, is_tagged = _names_columns(head, name), is_json("\n".join(head)) or is_fasttext(head)
+    if suffix in (".json", ".jsonl", ".ndjson") and any(head) and not is_tagged:
+        raise ValueError('each line must be a JSON object, such as {"text": "Good film"}.')
+    if suffix == ".tsv" and not (separator or is_named or is_tagged):
+        separator = "\t"
+    # Commas alone do not make a sheet.
+    is_sheet = separator or is_named or is_tagged or suffix == ".csv" or name in head[:1]
+    if is_sheet or not may_be_lines or find_separator(head) == "\t":
+        return open_sheet(chain(head, lines), separator, default=",")
     numbered = enumerate(chain(head, lines), 1)
     rows = (Row(number, [line.strip()], [line]) for number, line in numbered if line.strip())
     return Sheet(list(islice(rows, 1)), ",", ["text"], "lines", unread=rows)

@@ -39,7 +39,7 @@ def is_numeric(cells: Sequence[str]) -> bool:
 def _ungroup(sheet: Sheet, cells: list[str], mark: str, noun: str) -> list[str]:
     """Remove a mark that surely groups thousands, and raise if it may as well mark decimals."""
     other, are_counts = "," if mark == "." else ".", noun == "count"
-    grouped = re.compile(rf"-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d+)?")
+    grouped = re.compile(rf"-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{'.,'.replace(mark, '')}]\d+)?")
     marked = [cell for cell in cells if mark in cell]
     if not marked or not all(map(grouped.fullmatch, marked)):
         return cells

@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 import re
 import sys
@@ -127,8 +128,9 @@ def test_fasttext_may_give_a_text_several_labels(run, tmp_path):
         (as_csv([("text", "label"), *ROWS]), "--target label", "line 2 is not a number"),
         ("text,label\na b,\nc d,\n", "", "--classes"),
         ("text,label\n", "", "no rows"),
+        ("__label__a One\nTwo__label__b\n", "", "line 2 is empty, or joined"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_train_stops_at_what_it_could_misread(run, tmp_path, content, flags, message):
     files = {"a.csv": content, "m.safetensors": "earlier"}
@@ -189,3 +191,16 @@ def test_a_late_fault_leaves_the_earlier_output(run, model, tmp_path, monkeypatc
     assert ".csv, .tsv or .jsonl" in run(f"predict {model} a.csv -o b.xlsx", status=1)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.csv"]
     assert (tmp_path / "b.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("flags", ["--pair q a", "--text q --text a --pair --symmetric"])
+def test_pairs(run, flags):
+    texts = TOPICS.data[::12]
+    rows = [(text, text.upper(), "same") for text in texts]
+    rows += [(*pair, "other") for pair in itertools.pairwise(texts)]
+    files = {"a.csv": as_csv([("q", "a", "label"), *rows])}
+    assert "PairClassifier of 2" in run(f"train a.csv -o m.safetensors --folds 2 {flags}", files)
+    assert load_model("m.safetensors").symmetric == ("symmetric" in flags)
+    out = run("predict m.safetensors", stdin="a,q\nA red car,A red car\nA red car,He is ill\n")
+    assert [row[2] for row in parsed(out)] == ["prediction", "same", "other"]
+    assert "cannot abstain" in run("predict m.safetensors a.csv --accuracy 0.9", status=1)

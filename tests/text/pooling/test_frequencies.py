@@ -79,6 +79,7 @@ def test_a_bad_file_is_named(tmp_path, content, message):
         "the 9,000\n#tag 1,000\nNew York 5\n",
         'the,"9,000"\n#tag,"1,000"\nNew York,5\n',
         "the\t\t9_000\n#tag\t\t1_000\nNew York\t5\n",
+        "the;9 000,0\n#tag;1 000,0\nNew York;5\n",
         "the;9 000\n#tag;1 000\nNew York;5\n",
     ],
 )
