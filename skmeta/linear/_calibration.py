@@ -27,6 +27,10 @@ def _soften(is_positive: np.ndarray, n_outcomes: int) -> np.ndarray:
 
 def fit_softmax(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarray) -> Calibration:
     """Give classes that exclude each other one slope, and an offset each."""
+    if not len(scores):
+        # The more classes there are, the less a machine's score stands out from the others'.
+        slope = np.array([_USUAL_SLOPE * np.log(scores.shape[1])])
+        return Calibration(slope, np.zeros(scores.shape[1]), 0.0, scores)
     pulls = np.array([_SLOPE_PULL] + [_CLASS_PULL] * scores.shape[1])
     targets = _soften(is_positive, scores.shape[1])
 

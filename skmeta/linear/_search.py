@@ -24,7 +24,8 @@ _MAX_ROWS = 100_000
 # a block and for a column.
 _FACTOR, _BLOCK_COST, _COLUMN_COST = 3.0, 1.0, 0.1
 # The log-likelihood that a column must earn for each step that it does not fall behind.
-_RENT = 2.0
+# Fewer held-out rows than these could not show what a column earns.
+_RENT, _FULL_RENT_ROWS = 2.0, 200
 _MAX_ROUNDS, _LEAST_GAIN, _USUAL_CURVATURE = 8, 0.003, 0.07
 
 
@@ -85,13 +86,14 @@ class _Search:
         """
         point, move, last = np.zeros((3, len(self.axes)))
         trials, size = [], _USUAL_CURVATURE * np.count_nonzero(folds >= 0)
+        rent = _RENT * min(np.count_nonzero(folds >= 0) / _FULL_RENT_ROWS, 1) ** 2
         for _ in range(_MAX_ROUNDS):
             strengths = self.scaled(self.usual * _FACTOR ** (point @ self.axes))
             scores = solver.held_out_scores(strengths, folds, outputs)
             loss, errors = judge(scores, outputs)
             # Among many columns some would seem to help by chance, so all but the leader pay rent.
             lags = (point - point.max(where=self.is_column, initial=-np.inf))[self.is_column]
-            cost = loss + self.costs @ point**2 + _RENT * lags.sum()
+            cost = loss + self.costs @ point**2 + rent * lags.sum()
             trials.append((cost, loss, point, strengths, scores))
             by_block = np.log(_FACTOR) * solver.gradient(errors)
             if self.total is not None:
@@ -101,7 +103,7 @@ class _Search:
                 measured = move @ (last - gradient) / (move @ shape @ move)
                 size = np.clip(measured, size / 2, size * 4)
             last, gradient = gradient, gradient + 2 * self.costs * point
-            gradient[self.is_column] += _RENT * (lags < 0)
+            gradient[self.is_column] += rent * (lags < 0)
             move = np.linalg.solve(size * shape + np.diag(2 * self.costs), gradient).clip(-1, 1)
             if move @ gradient < 0.5 + _LEAST_GAIN * len(scores):
                 break

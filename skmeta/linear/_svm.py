@@ -10,12 +10,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skmeta._utils.validation import check_number
-from skmeta.linear._calibration import fit_sigmoids, fit_softmax, tune_thresholds
-from skmeta.linear._folds import assign_folds, find_groups
+from skmeta.linear._calibration import tune_thresholds
 from skmeta.linear._labels import Labels, match_labels, read_labels, warn_of_misreading
-from skmeta.linear._problem import NEVER_HELD, Features
-from skmeta.linear._search import HeldOut, as_features, search_and_fit
-from skmeta.linear._weights import read_weights, temper, weigh_classes
+from skmeta.linear._problem import Features
+from skmeta.linear._search import HeldOut, Solution, as_features, search_and_fit
+from skmeta.linear._task import Task
+from skmeta.linear._weights import read_weights
 
 # The odds of a class of no weight. They are not 0, so that scores stay finite.
 _LEAST_ODDS = 1e-30
@@ -25,26 +25,8 @@ def _likeliest(logits: np.ndarray) -> np.ndarray:
     return logits.argmax(axis=1) if logits.ndim > 1 else (logits > 0).astype(np.intp)
 
 
-def _choose_folds(
-    blocks: list[Features], labels: Labels, groups: Any, rng: np.random.RandomState
-) -> np.ndarray:
-    by_size = np.argsort(labels.matrix.sum(axis=0), kind="stable")
-    rarest = by_size[labels.matrix[:, by_size].argmax(axis=1)]
-    if labels.form != "single":
-        rarest[~labels.matrix.any(axis=1)] = len(by_size)
-    groups = find_groups(blocks, rarest, groups)
-    folds = assign_folds(rarest, groups, rng)
-    if labels.form == "single":
-        # Nothing could predict a class whose examples are all held out together.
-        one_group = np.empty(len(by_size), int)
-        one_group[rarest] = groups
-        has_others = np.bincount(rarest, groups != one_group[rarest]) > 0
-        folds[~has_others[rarest]] = NEVER_HELD
-    return folds
-
-
 class CalibratedSVM(ClassifierMixin, BaseEstimator):
-    """The last step of a ``TextClassifier``'s pipeline, which describes its parameters.
+    """The last step of a classifier's pipeline; ``TextClassifier`` describes its parameters.
 
     ``coef_`` and ``intercept_`` include the blocks' weights and the calibration. A model hands
     over its blocks apart; ``fit`` takes a matrix as a single block.
@@ -81,56 +63,47 @@ class CalibratedSVM(ClassifierMixin, BaseEstimator):
 
         The rows of a group share a fold. By default copies and near-copies do, unless texts recur.
         """
+        rng, task = self._start(blocks, targets), Task(targets, weights, self.class_weight)
+        return self._finish(task, self._search(blocks, task, groups, rng))
+
+    def _start(self, blocks: list[Features], labels: Labels) -> np.random.RandomState:
         if self.C != "auto":
             check_number("C, unless it is 'auto',", self.C, ends="()")
-        if blocks[0].matrix.shape[0] != len(targets):
-            raise ValueError(f"Got {blocks[0].matrix.shape[0]} texts and {len(targets)} labels.")
-        rng = check_random_state(0 if self.random_state is None else self.random_state)
-        is_single, is_positive = targets.form == "single", targets.matrix
-        class_weights = weigh_classes(self.class_weight, targets, weights)
-        by_class = class_weights[is_positive.argmax(axis=1)] if is_single else 1
-        weights, votes = weights * by_class, temper(weights) * by_class
-        is_seen = is_positive[weights > 0].any(axis=0)
-        if is_seen.sum() < 1 + is_single:
-            seen = targets.classes[is_seen].tolist()
-            raise ValueError(f"A classifier needs texts of at least two classes; got only {seen}.")
-        is_softmax = is_single and len(targets.classes) > 2
-        if is_single and not is_softmax:
-            is_positive = is_positive[:, 1:]
-        unit = votes[votes > 0].mean()
-        folds = np.where(weights > 0, _choose_folds(blocks, targets, groups, rng), NEVER_HELD)
-        if not len(rows := np.flatnonzero(folds >= 0)):
+        if blocks[0].matrix.shape[0] != len(labels):
+            raise ValueError(f"Got {blocks[0].matrix.shape[0]} texts and {len(labels)} labels.")
+        return check_random_state(0 if self.random_state is None else self.random_state)
+
+    def _search(
+        self, blocks: list[Features], task: Task, groups: Any, rng: np.random.RandomState
+    ) -> Solution:
+        task.choose_folds(blocks, groups, rng)
+        if task.n_examples and not len(task.held):
             warnings.warn(
                 "No class has two different examples, so none could be held out, and the "
                 "probabilities are not calibrated. Add a second example of some classes.",
-                stacklevel=3,
+                stacklevel=4,
             )
-        truth, votes = is_positive[rows], votes[rows] / unit
-        calibrate = fit_softmax if is_softmax else fit_sigmoids
+        total = None if self.C == "auto" else float(self.C) * task.unit
+        problem = task.is_positive, task.costs, task.folds, task.judge
+        return search_and_fit(blocks, *problem, total, rng, self.n_jobs)
 
-        def judge(scores: np.ndarray, outputs: np.ndarray) -> tuple[float, np.ndarray]:
-            own = truth[:, outputs]
-            calibration = calibrate(scores, own, votes * own.any(axis=1) if is_softmax else votes)
-            return calibration.loss, calibration.errors
-
-        total = None if self.C == "auto" else float(self.C) * unit
-        strengths, scores, coefficients, intercepts = search_and_fit(
-            blocks, is_positive, weights / unit, folds, judge, total, rng, self.n_jobs
-        )
-        slope, offset, *_ = calibrate(scores, truth, votes)
-        if is_softmax:
-            offset = offset + np.log(np.maximum(is_seen, _LEAST_ODDS))
-        elif not is_single:
-            offset = offset + np.log(np.maximum(class_weights, _LEAST_ODDS))
-            chances = expit(slope * scores + offset)
-            self.thresholds_ = tune_thresholds(chances, truth, votes, class_weights)
+    def _finish(self, task: Task, solution: Solution) -> HeldOut:
+        """Calibrate a solution, and set the fitted attributes."""
+        strengths, scores, coefficients, intercepts = solution
+        slope, offset, *_ = task.calibrate(scores)
+        if task.is_softmax:
+            offset = offset + np.log(np.maximum(task.is_seen, _LEAST_ODDS))
+        elif not task.is_single:
+            offset = offset + np.log(np.maximum(task.class_weights, _LEAST_ODDS))
+            held = task.is_positive[task.held], task.votes[task.held], task.class_weights
+            self.thresholds_ = tune_thresholds(expit(slope * scores + offset), *held)
         coefficients *= slope
         self.coef_, self.intercept_ = coefficients.T, slope * intercepts + offset
-        self.C_ = float(strengths.sum() / unit)
+        self.C_ = float(strengths.sum() / task.unit)
         self.block_weights_ = np.sqrt(strengths / strengths.sum())
-        self.classes_, self._form = targets.classes, targets.form
-        self._always_labels = bool(targets.matrix.any(axis=1).all())
-        return HeldOut(rows, folds, self.outputs(slope * (scores - intercepts)))
+        self.classes_, self._form = task.labels.classes, task.labels.form
+        self._always_labels = bool(task.labels.matrix.any(axis=1).all())
+        return HeldOut(task.held, task.folds, self.outputs(slope * (scores - intercepts)))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return the logits."""

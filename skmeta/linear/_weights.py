@@ -49,5 +49,7 @@ def temper(weights: np.ndarray) -> np.ndarray:
     does. So, as in truncated importance sampling, it counts for ``sqrt(n)`` usual rows at most.
     """
     used = np.sort(weights[weights > 0])
+    if not len(used):
+        return weights
     root = np.sqrt(len(used))
     return np.minimum(weights, root * np.minimum(used, used[-int(root + 0.5) :][0]).mean())

@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from skmeta.linear import CalibratedSVM
+from skmeta.linear import TextSVM
+from skmeta.models._abstaining import answer_or_abstain, rate_familiarity
 from skmeta.models._base import TextModel, of_head
 from skmeta.models._explanation import Explanation
 from skmeta.models._migration import migrate_classifier
@@ -30,6 +31,11 @@ class TextClassifier(ClassifierMixin, TextModel):
     encoder : transformer, default=None
         Any transformer of texts, such as a :class:`SentenceEncoder`, whose features are one more
         block for each column of texts. It is cloned, and fitted without the labels.
+    class_descriptions : "auto", None, list or dict, default="auto"
+        Texts that say what the classes are about, which count most while examples are few. "auto"
+        reads labels that are words, such as ``card_arrival`` or ``LostCard``, and None ignores
+        them. A dict gives some labels one text or several, and a list gives names that describe
+        themselves. A described class needs no example. See :ref:`few_labels`.
     clean : bool, default=True
         Whether texts are cleaned first (see :ref:`cleaning`). Without it, the features are those
         of skmeta 0.2.
@@ -101,6 +107,7 @@ class TextClassifier(ClassifierMixin, TextModel):
         embedding: Any = "auto",
         *,
         encoder: Any = None,
+        class_descriptions: Any = "auto",
         clean: bool = True,
         C: float | str = "auto",
         class_weight: Any = None,
@@ -110,6 +117,7 @@ class TextClassifier(ClassifierMixin, TextModel):
     ) -> None:
         self.embedding = embedding
         self.encoder = encoder
+        self.class_descriptions = class_descriptions
         self.clean = clean
         self.C = C
         self.class_weight = class_weight
@@ -117,8 +125,10 @@ class TextClassifier(ClassifierMixin, TextModel):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from labelled texts.
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, X_unlabeled: Any = None
+    ) -> Self:
+        """Learn from labelled texts, from the names of the classes, and from unlabelled texts.
 
         Parameters
         ----------
@@ -126,18 +136,23 @@ class TextClassifier(ClassifierMixin, TextModel):
             Texts or lists of tokens: a list, array, generator or Series. Or a pandas or polars
             frame, in which strings are texts, categoricals and booleans are categories, and
             numbers are numbers.
-        y : array-like of shape (n_texts,) or (n_texts, n_classes)
+        y : array-like of shape (n_texts,) or (n_texts, n_classes), default=None
             A label for each text. For several labels a text, a matrix or frame of 0 and 1, or a
-            list or set of labels for each.
+            list or set of labels for each. With None, ``X`` is unlabelled, ``class_descriptions``
+            must name the classes, and the probabilities are not calibrated.
         sample_weight : array-like of shape (n_texts,), default=None
             The weight of each text. Those of weight 0 are left out.
+        X_unlabeled : iterable of str, or frame, default=None
+            More texts like ``X``, without labels. They are used as far as they help to predict
+            held-out examples. Not for multi-label work.
 
         Returns
         -------
         self : object
             The fitted classifier.
         """
-        head = CalibratedSVM(
+        head = TextSVM(
+            class_descriptions=self.class_descriptions,
             C=self.C,
             class_weight=self.class_weight,
             n_jobs=self.n_jobs,
@@ -145,7 +160,7 @@ class TextClassifier(ClassifierMixin, TextModel):
         )
         labels = head.read_targets(y)
         pipeline, columns = self._make_pipeline(X, head, len(labels.classes))
-        self.pipeline_ = pipeline.fit_checked(columns, labels, sample_weight)
+        self.pipeline_ = pipeline.fit_checked(columns, labels, sample_weight, X_unlabeled)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -194,6 +209,51 @@ class TextClassifier(ClassifierMixin, TextModel):
             In the form that ``fit`` was given.
         """
         return self._head.labels(self._outputs(X))
+
+    def familiarity(self, X: Any) -> np.ndarray:
+        """Return how much each text resembles the training texts, from 0 to 1.
+
+        Parameters
+        ----------
+        X : iterable of str, or frame
+            The texts, as for ``fit``. A frame's columns are found by their names.
+
+        Returns
+        -------
+        familiarity : ndarray of shape (n_texts,)
+            The share of held-out training texts that looked less familiar to the model. About 2%
+            of ordinary texts get less than 0.02, and most texts on another subject do.
+        """
+        return rate_familiarity(self._union, self._head, X)
+
+    def predict_or_abstain(
+        self, X: Any, *, accuracy: float = 0.95, min_familiarity: float = 0.02
+    ) -> Any:
+        """Return the labels, with None where a person should decide.
+
+        Read more in :ref:`abstaining`.
+
+        Parameters
+        ----------
+        X : iterable of str, or frame
+            The texts, as for ``fit``. A frame's columns are found by their names.
+        accuracy : float, default=0.95
+            The share of the answers that should be right, judged by held-out training texts. In
+            multi-label work, all of a text's labels must be right. 0 asks for nothing.
+        min_familiarity : float, default=0.02
+            A text of lower :meth:`familiarity` gets no answer.
+
+        Returns
+        -------
+        labels : ndarray of objects, of shape (n_texts,), or list
+            What ``predict`` gives for each text, or None. In multi-label work it is a list.
+
+        Warns
+        -----
+        UserWarning
+            If the held-out texts cannot support the accuracy. No text is answered then.
+        """
+        return answer_or_abstain(self._union, self._head, X, accuracy, min_familiarity)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. In multi-label work, all of a text's labels must be right.

@@ -8,7 +8,7 @@ from skmeta.models._pipeline import BlockPipeline
 
 def migrate_classifier(state: dict[str, Any]) -> dict[str, Any]:
     """Return the state of a ``TextClassifier`` of skmeta 0.2, which did not clean, in blocks."""
-    state = {"encoder": None, "clean": False} | state
+    state = {"encoder": None, "class_descriptions": None, "clean": False} | state
     if "pipeline_" not in state:
         return state
     (_, features), (_, head) = state["pipeline_"].steps

@@ -6,8 +6,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from skmeta.blocks import BlockUnion
-from skmeta.linear import Features, read_weights
+from skmeta.blocks import CATEGORY, TEXT, BlockUnion, as_categories
+from skmeta.linear import Features, Labels, TextSVM, read_weights
+from skmeta.models._descriptions import describe_classes, read_descriptions
+
+_MAX_UNLABELED = 20_000
 
 
 def take_rows(columns: list[Any], is_kept: np.ndarray) -> list[Any]:
@@ -16,6 +19,22 @@ def take_rows(columns: list[Any], is_kept: np.ndarray) -> list[Any]:
         values[is_kept] if isinstance(values, np.ndarray) else list(compress(values, is_kept))
         for values in columns
     ]
+
+
+def _add_texts(union: BlockUnion, columns: list[Any], texts: list[str]) -> list[Any]:
+    """Add rows that have a text in every column of texts, and whose other values are missing."""
+    gaps = {TEXT: texts, CATEGORY: as_categories([None] * len(texts))}
+    return [
+        [*values, *gaps[kind]] if kind in gaps else np.append(values, np.full(len(texts), np.nan))
+        for values, (_, kind) in zip(columns, union.columns, strict=True)
+    ]
+
+
+def _learn_blocks(union: BlockUnion, columns: list[Any], targets: Any) -> list[Features]:
+    matrix = getattr(targets, "matrix", targets).reshape(len(targets), -1)
+    matrices = union.learn_matrices(columns, matrix)
+    found = zip(matrices, union.transformer_list, union.sources, strict=True)
+    return [Features(matrix, block.strength, str(at)) for matrix, (_, block), at in found]
 
 
 class BlockPipeline(Pipeline):
@@ -32,21 +51,64 @@ class BlockPipeline(Pipeline):
         ):
             return super().fit(X, y, **params)  # a slice, or a pipeline that a user has changed
         sample_weight = params.pop(f"{self.steps[-1][0]}__sample_weight", sample_weight)
+        X_unlabeled = params.pop("X_unlabeled", None) if isinstance(head, TextSVM) else None
         if params:
             raise TypeError(f"fit takes no parameter {next(iter(params))!r}.")
-        return self.fit_checked(union.check(X), head.read_targets(y), sample_weight)
+        return self.fit_checked(union.check(X), head.read_targets(y), sample_weight, X_unlabeled)
 
-    def fit_checked(self, columns: list[Any], targets: Any, sample_weight: Any) -> Self:
+    def fit_checked(
+        self, columns: list[Any], targets: Any, sample_weight: Any, X_unlabeled: Any = None
+    ) -> Self:
         """Fit on columns that the union has checked, and targets that the head has read."""
         (_, union), (_, head) = self.steps
+        unlabeled = None if X_unlabeled is None else union.check(X_unlabeled)
+        if isinstance(head, TextSVM) and targets.matrix.shape == (0, 0):
+            if sample_weight is not None or unlabeled is not None:
+                raise ValueError(
+                    "Without y, X holds the unlabelled texts, so fit takes neither sample_weight "
+                    "nor X_unlabeled."
+                )
+            columns, unlabeled = [values[:0] for values in columns], columns
         if len(columns[0]) != len(targets):
             raise ValueError(f"Got {len(columns[0])} texts and {len(targets)} labels.")
         weights = read_weights(sample_weight, len(targets))
         if not (is_used := weights > 0).all():
-            columns, targets = take_rows(columns, is_used), targets[is_used]
-        matrix = getattr(targets, "matrix", targets).reshape(len(targets), -1)
-        matrices = union.learn_matrices(columns, matrix)
-        found = zip(matrices, union.transformer_list, union.sources, strict=True)
-        blocks = [Features(matrix, block.strength, str(at)) for matrix, (_, block), at in found]
-        head.fit_blocks(blocks, targets, weights[is_used], union.groups(columns))
+            columns, targets, weights = (
+                take_rows(columns, is_used),
+                targets[is_used],
+                weights[is_used],
+            )
+        if isinstance(head, TextSVM):
+            _fit_classifier(union, head, columns, targets, weights, unlabeled)
+        else:
+            blocks = _learn_blocks(union, columns, targets)
+            head.fit_blocks(blocks, targets, weights, union.groups(columns))
         return self
+
+
+def _fit_classifier(
+    union: BlockUnion,
+    head: TextSVM,
+    columns: list[Any],
+    labels: Labels,
+    weights: np.ndarray,
+    unlabeled: list[Any] | None,
+) -> None:
+    """Fit on the examples, the descriptions of their classes, and a sample of unlabelled rows."""
+    are_texts = np.array([kind == TEXT for _, kind in union.columns])
+    n_unlabeled = len(unlabeled[0]) if unlabeled else 0
+    if n_unlabeled and labels.form != "single":
+        raise ValueError("X_unlabeled needs one label a text. In multi-label work, leave it out.")
+    if are_texts.any():
+        examples = columns[are_texts.argmax()]
+        labels, descriptions = describe_classes(head.class_descriptions, labels, examples)
+        columns = _add_texts(union, columns, descriptions)
+    elif n_unlabeled or read_descriptions(head.class_descriptions):
+        raise ValueError("class_descriptions and unlabelled rows need a column of texts in X.")
+    if not len(labels):
+        raise ValueError("There is nothing to learn from: no text has a label or describes one.")
+    blocks, matrices = _learn_blocks(union, columns, labels), None
+    if unlabeled and n_unlabeled:
+        is_drawn = np.random.default_rng(0).permutation(n_unlabeled) < _MAX_UNLABELED
+        matrices = union.matrices(take_rows(unlabeled, is_drawn))
+    head.fit_texts(blocks, labels, weights, are_texts[union.sources], matrices)

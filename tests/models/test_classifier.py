@@ -77,7 +77,7 @@ def test_probabilities_are_calibrated(n_texts, n_topics):
 @pytest.mark.parametrize("n_topics", [2, 3])
 def test_very_few_examples(n_each, n_topics):
     with pytest.warns(UserWarning, match="not calibrated") if n_each == 1 else nullcontext():
-        model = fit(*make_texts(n_each * n_topics, n_topics))
+        model = fit(*make_texts(n_each * n_topics, n_topics), class_descriptions=None)
     assert model.score(*make_texts(90, n_topics, seed=1)) > 1.5 / n_topics
     assert model.predict_proba(NEW_TEXTS).max() < 0.999
 

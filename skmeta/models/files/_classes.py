@@ -35,6 +35,7 @@ _PARTS: dict[str, type] = {
     "missing vectors": pairs.MissingVectors,
     "pair terms": pairs.PairTerms,
     "svm": linear.CalibratedSVM,
+    "text svm": linear.TextSVM,
     "ridge": linear.RidgeHead,
 }
 
@@ -81,6 +82,7 @@ _CHECKS: dict[str, Callable[[State], bool]] = {
     "characters": lambda state: _is_sound_tfidf(state, has_codes=False),
     "sif": _is_sound_sif,
     "svm": _is_sound_head,
+    "text svm": _is_sound_head,
     "ridge": _is_sound_head,
 }
 
