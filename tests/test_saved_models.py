@@ -165,7 +165,10 @@ def make_savable_models():
     several = [
         {label, "long"} if len(t) > 55 else {label} for t, label in zip(texts, labels, strict=True)
     ]
+    pairs, new_pairs = ([[a, b] for a, b in zip(t, t[::-1], strict=True)] for t in (texts, new))
     cases = {
+        "same": (skmeta.PairClassifier(symmetric=True), pairs, sizes > 55, new_pairs),
+        "similar": (skmeta.PairRegressor(words), PAIRS, ROWS[:, 0], PAIRS[:9]),
         "classes": (skmeta.TextClassifier(), texts, labels, new),
         "labels": (skmeta.TextClassifier(pieces, clean=False), texts, several, new),
         "words": (skmeta.TextClassifier(words), TEXTS, LABELS, TEXTS[:9]),
