@@ -174,7 +174,7 @@ def _read_task(arguments: argparse.Namespace) -> Task:
             "without labels, name the classes with --classes."
         )
     if targets and sheet.format == "delimited":
-        sheets.check_last_row(sheet, targets[0])
+        sheets.check_items(sheet, targets[0])
     found += [(at, "target" if arguments.target else "label") for at in targets]
     account = ", ".join(f"{kind} {names[at]!r}" for at, kind in found)
     return Task(columns, values, [row.line for row in sheet.rows], account)

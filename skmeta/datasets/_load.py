@@ -13,7 +13,7 @@ from skmeta.sheets import (
     WHITESPACE,
     Layout,
     Sheet,
-    check_last_row,
+    check_items,
     choose_columns,
     find_header,
     names,
@@ -69,15 +69,16 @@ def _read(
             raise ValueError(message)
         warnings.warn(f"All rows of {path} are read as items, but {message}", stacklevel=3)
     positions = choose_columns(sheet, layout, columns)
-    if layout.target != "word":
-        check_last_row(sheet, positions[-1])
     cells = [sheet.column(position) for position in positions[:-1]]
     items = cells[0] if len(cells) == 1 else list(zip(*cells, strict=True))
     read: Any = {"number": parse_numbers, "label": read_labels, "word": Sheet.column}[layout.target]
     shown = [sheet.names[position] for position in positions] if sheet.names else positions
     account = f"{path.name}: the columns {shown}, from line {sheet.rows[0].line} on"
     groups = [sections.get(row.line, "") for row in sheet.rows]
-    return list(zip(items, read(sheet, positions[-1]), strict=True)), groups, account
+    targets = read(sheet, positions[-1])
+    if layout.target != "word" and sheet.format == "delimited":
+        check_items(sheet, positions[-1])
+    return list(zip(items, targets, strict=True)), groups, account
 
 
 def load_benchmark(

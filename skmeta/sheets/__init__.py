@@ -14,7 +14,7 @@ from skmeta.sheets._header import Layout, find_header
 from skmeta.sheets._rows import WHITESPACE, Row, delimited_rows
 from skmeta.sheets._sheet import Sheet, find_separator, is_json, open_sheet
 from skmeta.sheets._texts import open_file, read_texts
-from skmeta.sheets._values import check_last_row, is_missing, is_numeric, parse_numbers, read_labels
+from skmeta.sheets._values import check_items, is_missing, is_numeric, parse_numbers, read_labels
 from skmeta.sheets._writer import SheetWriter
 
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
     "Row",
     "Sheet",
     "SheetWriter",
-    "check_last_row",
+    "check_items",
     "choose_columns",
     "delimited_rows",
     "find_columns",

@@ -63,9 +63,12 @@ def is_running_text(cells: list[str]) -> bool:
     return 2 * sum(" " in cell or not cell.isascii() for cell in filled) > len(filled)
 
 
-def item_columns(sheet: Sheet, among: list[int], n_items: Sequence[int]) -> list[int]:
+def item_columns(
+    sheet: Sheet, among: list[int], n_items: Sequence[int], plain: str = names.PLAIN
+) -> list[int]:
     """Return the columns that their names show to hold an item; none if that is open."""
-    named = _named(sheet, names.ITEM, among)
+    sample = sheet.sample()
+    named = [at for at in _named(sheet, names.ITEM, among) if not is_numeric(sample.column(at))]
     groups = defaultdict(list)
     for at in named:
         name = sheet.names[at].lower()
@@ -77,9 +80,9 @@ def item_columns(sheet: Sheet, among: list[int], n_items: Sequence[int]) -> list
             return sorted(group, key=sheet.names.__getitem__) if is_numbered else group
     if 1 not in n_items:
         return named if len(named) in n_items else []
-    if len(clear) == 1 and _named(sheet, names.PLAIN, clear):
+    if len(clear) == 1 and _named(sheet, plain, clear):
         return clear
-    sample, notes = sheet.sample(), _named(sheet, names.NOTE, among)
+    notes = _named(sheet, names.NOTE, among)
     others = [at for at in among if at not in named + notes]
     rivals = [at for at in others if not clear or is_running_text(sample.column(at))]
     found = [at for at in named if at not in notes] or named
@@ -107,8 +110,10 @@ def target_columns(sheet: Sheet, layout: Layout, used: list[int]) -> list[int]:
         if not numeric:
             raise ValueError(f"no column holds numbers; the first row is {sheet.rows[0].cells}.")
         return [at for at in named if at in numeric] or numeric
-    if named != _named(sheet, names.VAGUE, named):
+    if _named(sheet, names.PLAIN, named):
         return named
+    if named != _named(sheet, names.VAGUE, named):
+        return named + _named(sheet, names.RIVAL_LABEL, used)
     # Labels are what repeats most.
     n_distinct = {at: len(set(sheet.column(at))) for at in used}
     if named:
@@ -123,7 +128,8 @@ def _guess_columns(sheet: Sheet, layout: Layout) -> list[int]:
     others = [at for at in used if at not in targets]
     if layout.target == "number" and len(used) > 2:
         others = [at for at in others if not is_numeric(sample.column(at))]
-    items = item_columns(sheet, others, [count - 1 for count in layout.n_columns]) or others
+    plain = names.WORD if layout.n_columns == (2,) else names.PLAIN
+    items = item_columns(sheet, others, [count - 1 for count in layout.n_columns], plain) or others
     if layout.target == "label" and items is others and len(items) == 2:
         # Only a sheet without names is read by position: two texts side by side, and a label.
         is_pair = all(is_running_text(sample.column(at)) for at in items)

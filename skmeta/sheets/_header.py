@@ -76,8 +76,8 @@ def _numbers_columns(cells: list[str], body: Sheet, layout: Layout) -> bool | No
     return (has_fractions or not cells[0]) and (is_known or len(numbers) > 4 or None)
 
 
-def _is_capitalized(cell: str, column: list[str]) -> bool:
-    return cell[:1].isupper() and not any(other[:1].isupper() for other in column)
+def _is_capitalized(cells: list[str]) -> bool:
+    return all(cell[0].isupper() for cell in cells if cell)
 
 
 def _may_name_words(cells: list[str], body: Sheet) -> bool:
@@ -87,7 +87,7 @@ def _may_name_words(cells: list[str], body: Sheet) -> bool:
     return (
         any(p in names.LANGUAGE_OF or is_named(p, names.DOUBTED) for p in parts if len(p) > 2)
         or bool(_NUMBERED_OR_LOCALES.fullmatch(pair))
-        or all(_is_capitalized(cell, body.column(at)) for at, cell in enumerate(cells) if cell)
+        or (_is_capitalized(cells) and not any(_is_capitalized(row.cells) for row in body.rows))
     )
 
 
@@ -116,13 +116,13 @@ def _shows_header(sheet: Sheet, layout: Layout) -> bool | None:
         return None if layout.n_columns[0] == 2 and _may_name_words(cells, body) else False
     if _recurs(sheet, 0):
         return False
-    is_shown |= _count_known(cells, layout) > 0 or any(
-        2 * len(set(column) - {""}) in range(1, len(column) + 1) and _is_capitalized(cell, column)
-        for cell, column in columns
-    )
+    is_named_label = any(is_named(cell, f"{names.LABEL}|{names.RIVAL_LABEL}") for cell in cells)
+    is_shown |= is_named_label or _count_known(cells, layout) > 0
     if any(map(_SENTENCE.match, cells)):
         return None if is_shown else False
-    return is_shown or None
+    # "Nice one" may be a text whose label is "sentiment", or the only label that is no number.
+    is_plain = any(is_named(word, names.PLAIN) for cell in cells for word in cell.split())
+    return (is_shown and (is_plain or not any(" " in cell for cell in cells))) or None
 
 
 def _is_rated(row: Row, layout: Layout) -> bool:

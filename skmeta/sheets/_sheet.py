@@ -126,7 +126,9 @@ def is_fasttext(lines: list[str]) -> bool:
     """Tell whether lines start or end with a ``__label__``. The first need not have one."""
     first, *rest = [line for line in lines[:_N_SAMPLED] if line.strip()] or [""]
     n_tagged = sum("__label__" in line and bool(_TAGGED.search(line)) for line in rest)
-    return bool(_TAGGED.search(first)) or (n_tagged > 1 and "\t" not in first)
+    return bool(re.search(r"(^|\s)__label__[^\s,;]+(\s|$)", first)) or (
+        n_tagged > 1 and "\t" not in first
+    )
 
 
 def open_sheet(

@@ -3,11 +3,13 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from skmeta.sheets import names
 from skmeta.sheets._sheet import Sheet
+from skmeta.sheets.names import is_named
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE](-\d{1,3}|\+?\d{1,2}))?", re.ASCII)
 _GROUPED = re.compile(r"-?\d{1,3}([,.'\s\u2019]\d{3})+([.,]\d+)?")
@@ -104,16 +106,33 @@ def read_labels(sheet: Sheet, position: int) -> list[str]:
     return labels
 
 
-def check_last_row(sheet: Sheet, position: int) -> None:
-    """Raise if the last row may sum up the others, since its target is like none of theirs."""
-    *others, last = sheet.column(position)
-    if last in others:
-        return
-    line, cells, _ = sheet.rows[-1]
-    *numbers, total = map(parse_number, [*filter(None, others), last])
-    adds_up = total and len(numbers) > 3 and math.isclose(total, sum(filter(None, numbers)))
-    if adds_up or names.is_named(next(filter(None, cells), ""), names.TOTAL):
+def check_items(sheet: Sheet, position: int) -> None:
+    """Raise if a row's target, which is like no other, shows that it may be a header or a total."""
+    targets = sheet.column(position)
+    counts = Counter(filter(None, targets))
+    n_numeric = sum(count for target, count in counts.items() if is_number(target))
+
+    def is_odd(at: int) -> bool:
+        """Tell whether a target is the only number, or the only word."""
+        n_alike = n_numeric if is_number(targets[at]) else counts.total() - n_numeric
+        return n_alike == 1 < len(counts) - 1 and not is_missing(targets[at])
+
+    def refuse(at: int, what: str) -> None:
+        line, cells, _ = sheet.rows[at]
         raise ValueError(
-            f"line {line} may sum up the others: {cells!r:.100}. Delete it or, if it is an item, "
-            "move it up."
+            f"line {line} may {what}: {cells!r:.100}. Delete it or, if it is an item, add another "
+            "of its kind below it."
         )
+
+    if sheet.names and is_odd(0):
+        refuse(0, "be a second header, or be faulty")
+    for at, (target, row) in enumerate(zip(targets, sheet.rows, strict=True)):
+        is_name = counts[target] == 1 and is_named(target, names.LABEL)
+        if is_name and any(is_named(cell, names.TEXT) for cell in row.cells):
+            refuse(at, "be a header")
+    *numbers, total = map(parse_number, [*filter(None, targets[:-1]), targets[-1]])
+    adds_up = total and len(numbers) > 3 and math.isclose(total, sum(filter(None, numbers)))
+    is_total = is_named(next(filter(None, sheet.rows[-1].cells), ""), names.TOTAL)
+    is_alone = targets.count(targets[-1]) == 1
+    if bool(adds_up) + is_total + is_alone > 1 or (is_odd(-1) and total is not None):
+        refuse(-1, "sum up the others")

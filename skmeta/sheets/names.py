@@ -8,12 +8,15 @@ LINK = "target|tgt|trg|translation|syn(onym)?|neighbou?r|related"
 TEXT = (
     "text|sentence|string|document|body|content|description|subject|title|review|comment|tweet"
     "|message|utterance|question|answer|premise|hypothesis"
+    "|teksti|kommentti|viesti|kommentar|nachricht|texte|commentaire|texto|comentario|текст"
 )
 ITEM = f"({WORD}|{SOURCE}|{TEXT}|w|noun|verb|item)[ab]?|a|b|c|first|second"
 LABEL = (
     "label|class|category|target|sentiment|stance|topic|group|tag|intent|polarity|gold|goldlabel|y"
     "|isduplicate|quality"
 )
+# Such a column is never taken for the labels, but it may be what was meant.
+RIVAL_LABEL = "team|queue|department|priority|type|emotion|rating|star|outcome"
 RATING = "score|similarity|sim|rating|relatedness|mean|humanmean|gold|label|simlex"
 ANSWER = "target|answer|expected|d"
 COUNT = "count|freq|frequency|freqcount|occurrence|n"
@@ -24,8 +27,10 @@ NO_DIMENSION = f"{ID}|count|freq|frequency|cluster|label|class"
 TOTAL = "(grand|sub)?total|sum|average|mean|count"
 
 # The first outranks any other column; the second gives way to any that could take its place.
-PLAIN = f"text|sentence|{WORD}"
-VAGUE = "comment|title|subject|source|src|group|tag|quality"
+PLAIN = "text|sentence|label|class|gold|goldlabel|y"
+VAGUE = (
+    "comment|kommentti|kommentar|commentaire|comentario|title|subject|source|src|group|tag|quality"
+)
 # Besides names that differ only in a number or a letter, these make one item.
 PARTNERS = {
     name: pair

@@ -241,8 +241,11 @@ def test_the_text_and_the_label_are_told_by_their_names(load, content):
         ("review,label,verdict\n" + tickets("{},{},checked {at} May"), [0, 1]),
         ("text,group,team\n" + tickets("{0},g{odd},{1}"), [0, 2]),
         (tickets("{},{},checked {at} May"), [0, 1]),
+        ("complaint,label,word\n" + tickets("{},{},w{at}"), [0, 1]),
+        ("complaint,label,sentence\n" + tickets("{},{},{at}7"), [0, 1]),
+        ("text,category,team\n" + tickets("{0},g{odd},{1}"), [0, 2]),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_column_that_has_a_rival_must_be_chosen(load, content, columns):
     with pytest.raises(ValueError, match=r"unclear which columns.*columns="):
@@ -274,3 +277,21 @@ def test_a_closing_total_is_no_item(load, last):
 def test_items_above_a_header_are_no_titles(load):
     with pytest.raises(ValueError, match=r"line 1 .* does not fit"):
         load("Lost it,card\ntext,label\n" + tickets("{},{}"), "classification")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Hi,Greeting\n" + tickets("{},{}"), "line 1 may be a header"),
+        ("Nice one,sentiment\n" + tickets("{},{}"), "line 1 may be a header"),
+        ("No idea,unsure\n" + tickets("{0},{odd}"), "line 1 may be a header"),
+        ("What would you like to tell us?,team\n" + tickets("{},{}"), "line 1 may be a header"),
+        ("Details,Values\nkuvaus,luokka\n" + tickets("{0},{odd}"), "line 2 may be a second"),
+        (tickets("{},{}") * 3 + "text,label\n" + tickets("{},{}"), "line 13 may be a header"),
+        ("text,label\n" + tickets("{},{}") + "Rows,4", "line 6 may sum up"),
+    ],
+    ids=range(7),
+)
+def test_a_row_that_may_or_may_not_be_an_item_is_named(load, content, message):
+    with pytest.raises(ValueError, match=message):
+        load(content, "classification")
