@@ -204,3 +204,34 @@ def test_pairs(run, flags):
     out = run("predict m.safetensors", stdin="a,q\nA red car,A red car\nA red car,He is ill\n")
     assert [row[2] for row in parsed(out)] == ["prediction", "same", "other"]
     assert "cannot abstain" in run("predict m.safetensors a.csv --accuracy 0.9", status=1)
+
+
+@pytest.mark.parametrize("classes", ["food sport", "food,sport", "classes.txt"])
+def test_classes_need_no_labels(run, classes):
+    files = {
+        "a.txt": "\n".join(text for text, _ in ROWS),
+        "classes.txt": "food=Cooking, and what we eat\nsport\n",
+    }
+    assert "no score" in run(f"train a.txt -o m.safetensors --classes {classes}", files)
+    assert load_model("m.safetensors").predict(list(NEW)).tolist() == list(NEW.values())
+
+
+def test_rows_without_a_label_are_unlabelled_texts(run):
+    rows = [(text, label * (at % 3 == 0)) for at, (text, label) in enumerate(ROWS)]
+    out = run("train a.csv -o m.safetensors --folds 2", {"a.csv": as_csv([("text", "y"), *rows])})
+    assert re.search(r"unlabelled texts: 18\n(.*\n)*Scored on 9 rows", out)
+    texts, labels = zip(*rows[::3], strict=True)
+    rest = [text for text, label in rows if not label]
+    expected = skmeta.TextClassifier().fit(texts, labels, X_unlabeled=rest).predict_proba(rest)
+    assert load_model("m.safetensors").predict_proba(rest) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.filterwarnings("default::UserWarning")
+def test_accuracy_leaves_labels_empty(run, model, tmp_path):
+    texts = [*NEW, "zzz qqq", "Interest rates", *TOPICS.data[::20]]
+    out = run(f"predict {model} -o b.csv --accuracy 0.85", stdin="\n".join(texts))
+    expected = load_model(model).predict_or_abstain(texts, accuracy=0.85).tolist()
+    assert 0 < expected.count(None) < len(texts)
+    assert f"{expected.count(None)} are left" in out
+    found = parsed((tmp_path / "b.csv").read_text("utf-8"))[1:]
+    assert [row[1] or None for row in found] == expected
