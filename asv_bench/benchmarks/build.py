@@ -62,6 +62,7 @@ class StandardBuild:
         return results["F"]
 
     def track_time_over_f(self, results):
+        """The target is 0.5 on a processor with VNNI."""
         return results["average"][0] / results["F"]
 
     def track_peak_gigabytes(self, results):

@@ -33,7 +33,7 @@ class SearchOverhead:
     param_names = ("method",)
 
     def track_time_over_ready_made_search_plus_one_fit(self, method):
-        """One fit of the whole model is subtracted; the rest should be at most 1.5."""
+        """One fit of the whole model is subtracted; the rest should be at most 1.3."""
         files = [source_file(name, 520_000, ".safetensors") for name in ("glove", "fasttext")]
         texts, labels = labelled_texts(load_embedding(files[0], max_words=500).words[:])
 

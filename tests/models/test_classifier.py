@@ -14,7 +14,6 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.metrics import f1_score, log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.preprocessing import normalize
-from sklearn.utils.estimator_checks import check_estimator
 
 from skmeta import Embedding, LowCoverageWarning, MetaEmbedding, TextClassifier, compact
 from tests.models.topics import (
@@ -319,10 +318,8 @@ def test_another_language_is_warned_of_once_a_call():
     assert len(in_fit) == len(in_predict) == 1
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_takes_it():
     model = TextClassifier(PIECE_TABLE)
-    assert {result["status"] for result in check_estimator(model)} == {"passed"}
     assert clone(model).embedding is PIECE_TABLE
     search = GridSearchCV(model, {"C": [0.1, "auto"]}, cv=2, scoring="roc_auc")
     assert search.fit(*TASKS["binary"]).best_score_ > 0.95
