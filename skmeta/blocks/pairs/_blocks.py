@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
 class MatchSummary(Block):
     """``MatchFeaturizer``'s columns, standardised."""
 
-    strength = 0.2
+    strength = 0.17
 
     def learn(self, comparison: Comparison) -> None:
         summary, self._names = comparison.summary, comparison.names
@@ -85,7 +85,7 @@ class MatchLandmarks(MatchSummary):
     column matters only where another is high, as boosted trees would.
     """
 
-    strength = 0.35
+    strength = 0.3
 
     def learn(self, comparison: Comparison) -> None:
         super().learn(comparison)
@@ -115,7 +115,7 @@ class MatchLandmarks(MatchSummary):
 class MissingVectors(Block):
     """The vectors of the words that the other text lacks."""
 
-    strength = 0.1
+    strength = 0.06
 
     def features(self, comparison: Comparison) -> np.ndarray:
         return comparison.remainders
@@ -129,7 +129,7 @@ class PairTerms(Block):
 
     @property
     def strength(self) -> float:  # type: ignore[override]
-        return 0.08 if self.shared else 0.15
+        return 0.08 if self.shared else 0.12
 
     def _terms(self, comparison: Comparison) -> Terms:
         return comparison.shared if self.shared else comparison.missing

@@ -11,10 +11,10 @@ from scipy import sparse
 
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.locks import cached_property
-from skmeta.blocks.pairs._matches import Matches, lengths_of
-from skmeta.blocks.pairs._words import Words, is_matched, spell
+from skmeta.blocks.pairs._matches import Matches
+from skmeta.blocks.pairs._words import WordReader, is_matched, spell
 from skmeta.text import TextVectorizer, warn_if_unknown_language
-from skmeta.text.reading import Layout, Reader, Reading, for_each_batch
+from skmeta.text.reading import Layout, Reading, for_each_batch
 
 Result = TypeVar("Result")
 
@@ -58,15 +58,18 @@ class WordMatcher(TextVectorizer):
         self._load_table()
         counts: Counter[str] = Counter()
         _for_each_batch(
-            lambda texts: counts.update(self._words_of(texts).count_pairs()), firsts, seconds, 1
+            lambda texts: counts.update(self._word_reader.read(texts).count_pairs()),
+            firsts,
+            seconds,
+            1,
         )
         #: The training words, the most frequent first.
         self.words_ = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:_MAX_WORDS]
         # The last is for new words.
         frequencies = np.maximum([*map(counts.__getitem__, self.words_), 0], _LEAST_COUNT)
         self._rarities = np.float32(1 - np.log(frequencies) / np.log(len(firsts) + 3))
-        usual = self._word_reader.read(self.words_[:_N_USUAL_WORDS])
-        lengths = lengths_of(self._vectors_of(usual))
+        usual = self._word_reader.read(self.words_[:_N_USUAL_WORDS]).distinct
+        lengths = np.linalg.norm(self._vectors_of(usual, 1).astype(float), axis=1)
         self._usual_length = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
 
     def map(
@@ -88,29 +91,29 @@ class WordMatcher(TextVectorizer):
         warn_if_unknown_language(firsts + seconds, self.embedding_)
 
     @cached_property
-    def _word_reader(self) -> Reader:
-        return Reader(clean=False)
+    def _word_reader(self) -> WordReader:
+        return WordReader(self._cleans)
 
     @cached_property
     def _rank_cutter(self) -> Callable[[list[str]], Ragged]:
         return partial(_cut_ranks, dict(zip(self.words_, count())))
 
-    def _words_of(self, texts: list[str]) -> Words:
-        return Words(self._reader.read(texts), self._word_reader)
-
-    def _vectors_of(self, words: Reading) -> np.ndarray:
-        """Return what each chunk of a reading would add to a text's sum."""
+    def _vectors_of(self, words: Reading, unit: float) -> np.ndarray:
+        """Return what each word would add to a text's sum, in some unit of length."""
         places, weights, vectors = self._pooling.tokens(words)
-        return sparse.csr_array((weights, *places), (len(words.numbers), len(vectors))) @ vectors
+        return (
+            sparse.csr_array((weights / unit, *places), (len(words.numbers), len(vectors)))
+            @ vectors
+        )
 
     def _match(self, texts: list[str]) -> Matches:
-        words = self._words_of(texts)
+        words = self._word_reader.read(texts)
         ranks = words.distinct.by_text(self._rank_cutter).values
-        vectors = self._vectors_of(words.distinct)
-        return Matches(words, vectors, self._usual_length, self._rarities[ranks], ranks)
+        vectors = self._vectors_of(words.distinct, self._usual_length)
+        return Matches(words, vectors, self._rarities[ranks], ranks)
 
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
-        return self._pooling.rows_in_use(self._words_of(self._read(texts)).distinct)
+        return self._pooling.rows_in_use(self._word_reader.read(self._read(texts)).distinct)
 
     def _forget(self) -> None:
         super()._forget()

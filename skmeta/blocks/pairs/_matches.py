@@ -13,30 +13,30 @@ _SECONDS_PER_WORD = 3e-5
 
 
 def lengths_of(vectors: np.ndarray) -> np.ndarray:
-    """Return the length of each row, even if its square is beyond float32."""
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    """Return the length of each row."""
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
 class Matches:
     """Arrays with a value for each place, which is a word or mark of one text.
 
-    The arguments have a row for each of ``words.distinct``. ``vectors`` is overwritten.
+    The arguments have a row for each of ``words.distinct``. A usual word's vector has the length 1.
+    ``vectors`` is overwritten.
     """
 
     def __init__(
         self,
         words: Words,
         vectors: np.ndarray,
-        usual_length: float,
         rarities: np.ndarray,
         ranks: np.ndarray,
     ) -> None:
         self.words, self.bounds, self.texts, at = words, words.bounds, words.texts, words.at
         lengths = np.where(words.traits & DROPPED, 0, lengths_of(vectors))
-        vectors /= np.where(lengths > 0, lengths, np.inf).astype(np.float32)[:, None]
+        vectors /= np.where(lengths > 0, lengths, np.inf)[:, None]
         self.vectors = on_grid(vectors)
         plain = np.where(words.traits & WORD, 1, _MARK_WEIGHT)
-        weights = np.where(lengths > 0, np.minimum(lengths / usual_length, _MAX_WEIGHT), plain)
+        weights = np.where(lengths > 0, np.minimum(lengths, _MAX_WEIGHT), plain)
         #: How much the table makes of each word; how few training pairs have it, from 0 to 1; and
         #: its rank among the training words, or -1.
         self.weights, self.rarities, self.ranks = weights[at], rarities[at], ranks[at]
@@ -84,7 +84,10 @@ class Matches:
 
     def before(self, values: np.ndarray, at_start: float) -> np.ndarray:
         """Return the value of the previous place."""
-        return np.where(self.positions > 0, np.roll(values, 1), at_start)
+        shifted = np.empty_like(values)
+        shifted[1:] = values[:-1]
+        shifted[self._filled[1]] = at_start
+        return shifted
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Add up the values of each text's places."""

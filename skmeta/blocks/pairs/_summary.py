@@ -9,7 +9,7 @@ from skmeta.blocks.pairs._words import CAPITALISED, CODE, NEGATION, NUMBER, WORD
 
 Columns = Iterator[tuple[str, np.ndarray]]
 
-_BIN_CENTRES, _BIN_WIDTH = (0.1, 0.3, 0.5, 0.7, 0.9), 0.2
+_BIN_CENTRES, _BIN_WIDTH = (0.1, 0.4, 0.7), 0.3
 # A match of this cosine is a good one, and a word of this weight has content.
 _GOOD_COSINE, _CONTENT_WEIGHT = 0.45, 0.35
 # Weights are added to this, so that a mean of next to nothing tends to 0.
@@ -36,12 +36,9 @@ def _coverage(matches: Matches) -> Columns:
     yield "match_by_weight", _mean(matches, cosines, weights)
     yield "match_by_rarity", _mean(matches, cosines, rarities**2)
     yield "same", _mean(matches, is_shared, is_word)
-    yield "same_by_rarity", _mean(matches, is_shared, rarities)
     yield "letters", _mean(matches, np.maximum(matches.letters, is_shared), rarities)
-    yield (
-        "match_or_letters",
-        _mean(matches, np.maximum(matches.letters, cosines), weights * rarities),
-    )
+    either = np.maximum(matches.letters, cosines)
+    yield "match_or_letters", _mean(matches, either, weights * rarities)
     yield "shared", _count(matches, is_shared * rarities)
     yield "missing", _count(matches, missing)
     yield "best_match", matches.highest(cosines * rarities)
@@ -78,41 +75,34 @@ def _order(matches: Matches) -> Columns:
     yield "mutual", _mean(matches, cosines * is_mutual, weights)
 
     # Each well matched word of content is compared with the one before it.
-    has_content = weights > _CONTENT_WEIGHT
-    anchors = np.flatnonzero(is_mutual & has_content & (cosines > _GOOD_COSINE))
+    anchors = np.flatnonzero(is_mutual & (weights > _CONTENT_WEIGHT) & (cosines > _GOOD_COSINE))
     is_step = np.diff(matches.texts[anchors]) == 0
-    owners, steps = matches.texts[anchors[1:]][is_step], np.diff(partners[anchors])[is_step]
-    slips = np.abs(steps - np.diff(anchors)[is_step])
+    owners, slips = matches.texts[anchors[1:]][is_step], np.diff(partners[anchors] - anchors)[is_step]
     n_steps = np.bincount(owners, minlength=len(sizes)) + 1
-    kept = np.bincount(owners, 1 / (1 + slips), len(sizes))
-    yield "order_kept", kept / np.maximum(matches.total(has_content) - 1, 1)
-    yield "order_reversed", np.bincount(owners, steps < 0, len(sizes)) / n_steps
-    yield "order_slip", np.bincount(owners, np.log1p(slips), len(sizes)) / n_steps
+    yield "reordering", np.bincount(owners, np.log1p(np.abs(slips)), len(sizes)) / n_steps
 
     depths = (matches.positions + 0.5) / sizes[matches.texts]
     yield "match_at_start", _mean(matches, cosines, weights * (1 - depths) ** 2)
     yield "match_at_end", _mean(matches, cosines, weights * depths**2)
     pulls, there = weights * cosines**2, matches.positions[partners]
     offsets = np.abs(there - _mean(matches, there, pulls)[matches.texts])
-    yield "found_at", _mean(matches, depths[partners], pulls)
-    yield "found_apart", np.log1p(_mean(matches, offsets, pulls))
+    yield "scatter", np.log1p(_mean(matches, offsets, pulls))
     yield "shift", _mean(matches, np.abs(depths - depths[partners]), pulls)
 
 
 def _cosines(vectors: np.ndarray) -> np.ndarray:
     lengths = lengths_of(vectors)
-    products = np.einsum("ij,ij->i", vectors[::2], vectors[1::2], dtype=np.float64)
+    products = np.einsum("ij,ij->i", vectors[::2], vectors[1::2])
     return products / np.maximum(lengths[::2] * lengths[1::2], _LEAST_WEIGHT**2)
 
 
 def _both(matches: Matches, sides: dict[str, np.ndarray]) -> Columns:
     """What does not depend on the order of the two texts."""
     yield "cosine", _cosines(matches.pool(matches.weights))
-    yield "cosine_by_rarity", _cosines(matches.pool(matches.rarities * matches.has(WORD)))
     yield "cosine_of_missing", _cosines(matches.remainders)
     for name in ("length", "negations"):
         yield f"difference_in_{name}", np.abs(sides[name][::2] - sides[name][1::2])
-    for name in ("match_by_weight", "missing", "worst_match", "numbers_missing", "codes_missing"):
+    for name in ("missing", "worst_match", "numbers_missing", "codes_missing"):
         yield f"both_{name}", np.minimum(sides[name][::2], sides[name][1::2])
 
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from skmeta._utils.arrays import Ragged
+from skmeta._utils.arrays import Ragged, sorted_distinct
 from skmeta.text.reading import (
     Layout,
+    Memo,
+    MemoKeeper,
     Reader,
     Reading,
     dropped_parts,
@@ -80,22 +83,40 @@ def _cut_facts(words: list[str]) -> Ragged:
     return Ragged.with_lengths(values, np.fromiter(map(len, facts), np.int64))
 
 
+class _WordNumbers(NamedTuple):
+    """The cutter from chunks to the numbers that their words have in a memo of words."""
+
+    memo: Memo
+
+    def __call__(self, chunks: list[str]) -> Ragged:
+        return self.memo.split(list(map(_words_of, chunks)), " ")
+
+
+class WordReader:
+    """Reads texts as words. These are the chunks of a second memo, so cutters serve them too."""
+
+    def __init__(self, clean: bool) -> None:
+        self._clean, self._keeper = clean, MemoKeeper()
+        self._current = self._keeper.memo(), Reader(clean)
+
+    def read(self, texts: list[str]) -> "Words":
+        """Return the words of texts."""
+        memo, reader = self._current
+        if (newest := self._keeper.memo()) is not memo:
+            # The cache has let the words go, so the chunks' numbers for them must go too.
+            memo, reader = self._current = newest, Reader(self._clean)
+        return Words(reader.read(texts).by_text(_WordNumbers(memo)), memo)
+
+
 class Words:
     """The words of texts: text ``t`` has ``at[bounds[t]:bounds[t + 1]]`` of ``distinct``."""
 
-    def __init__(self, reading: Reading, word_reader: Reader) -> None:
-        numbers, places = reading.distinct()
-        by_chunk = word_reader.read(list(map(_words_of, reading.chunks(numbers))))
-        numbers, by_number = by_chunk.distinct()
-        self.at, bounds = Ragged(by_number, by_chunk.bounds).take(places)
-        self.bounds = bounds.take(reading.bounds)
+    def __init__(self, by_text: Ragged, memo: Memo) -> None:
+        numbers, self.at = np.unique(by_text.values, return_inverse=True)
+        self.bounds = by_text.bounds
+        words = list(map(memo.chunks.__getitem__, numbers.tolist()))
         #: The distinct words, each as a text of one chunk.
-        self.distinct = Reading(
-            by_chunk.chunks(numbers),
-            False,
-            by_chunk.memo,
-            Ragged(numbers, np.arange(len(numbers) + 1)),
-        )
+        self.distinct = Reading(words, False, memo, Ragged(numbers, np.arange(len(numbers) + 1)))
         facts = self.distinct.by_text(_cut_facts)
         starts, is_letter = facts.bounds[:-1], np.ones(len(facts.values), bool)
         is_letter[starts] = is_letter[starts + 1] = False
@@ -108,6 +129,6 @@ class Words:
     def count_pairs(self) -> dict[str, int]:
         """Return the number of pairs that have each spelling."""
         n_words = max(len(self.spellings), 1)
-        held = np.unique(self.texts // 2 * n_words + self.spellings[self.at]) % n_words
+        held = sorted_distinct(self.texts // 2 * n_words + self.spellings[self.at]) % n_words
         counts = np.bincount(held)[self.spellings].tolist()
         return dict(zip(map(spell, self.distinct.texts), counts, strict=True))
