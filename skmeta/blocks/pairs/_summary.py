@@ -77,7 +77,10 @@ def _order(matches: Matches) -> Columns:
     # Each well matched word of content is compared with the one before it.
     anchors = np.flatnonzero(is_mutual & (weights > _CONTENT_WEIGHT) & (cosines > _GOOD_COSINE))
     is_step = np.diff(matches.texts[anchors]) == 0
-    owners, slips = matches.texts[anchors[1:]][is_step], np.diff(partners[anchors] - anchors)[is_step]
+    owners, slips = (
+        matches.texts[anchors[1:]][is_step],
+        np.diff(partners[anchors] - anchors)[is_step],
+    )
     n_steps = np.bincount(owners, minlength=len(sizes)) + 1
     yield "reordering", np.bincount(owners, np.log1p(np.abs(slips)), len(sizes)) / n_steps
 

@@ -1,0 +1,145 @@
+"""Print the manual's figures on pairs of texts.
+
+    python recipes/pair_results.py [models] [trees] [merging]
+
+"merging" reads glove.vec and fasttext.vec, which four_sources.py writes, from SKMETA_VECTORS.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from skmeta import (
+    DropoutMLPClassifier,
+    DropoutMLPRegressor,
+    MatchFeaturizer,
+    MetaEmbedding,
+    PairClassifier,
+    PairFeaturizer,
+    PairRegressor,
+    TextVectorizer,
+    load_embedding,
+)
+from skmeta.datasets import fetch_sentence_benchmark
+
+REPORTED = {
+    "MRPC": "test",
+    "SICK-E": "test",
+    "QNLI": "dev",
+    "RTE": "dev",
+    "MNLI": "dev_matched",
+    "QQP": "dev",
+    "STS-B": "test",
+    "SICK-R": "test",
+}
+
+
+def load(task, split):
+    benchmark = fetch_sentence_benchmark(task, subset=split)
+    return np.array(list(benchmark.data), object), np.asarray(benchmark.target)
+
+
+def is_rated(y):
+    return y.dtype.kind == "f"
+
+
+def score(predicted, y):
+    """Return Pearson's r for ratings, and else the accuracy, in per cent."""
+    return 100 * (np.corrcoef(predicted, y)[0, 1] if is_rated(y) else np.mean(predicted == y))
+
+
+def show(name, scores):
+    print(f"{name:36}", *(f"{each:6.1f}" for each in [*scores, np.mean(scores)]), flush=True)
+
+
+def report(makers):
+    """Print a row for each function from the training labels to a model."""
+    print(" " * 36, *(f"{task:>6}" for task in [*REPORTED, "Mean"]))
+    data = [(load(task, "train"), load(task, split)) for task, split in REPORTED.items()]
+    for name, make in makers.items():
+        show(name, [score(make(y).fit(X, y).predict(new), truth) for (X, y), (new, truth) in data])
+
+
+def pair_model(y):
+    return PairRegressor() if is_rated(y) else PairClassifier()
+
+
+def linear(y):
+    return Ridge() if is_rated(y) else LogisticRegression(max_iter=1000)
+
+
+def network(y):
+    return (DropoutMLPRegressor if is_rated(y) else DropoutMLPClassifier)(random_state=0)
+
+
+def tfidf(y):
+    features = "product", "abs_diff", "cosine"
+    return make_pipeline(
+        PairFeaturizer(TfidfVectorizer(sublinear_tf=True), features=features), linear(y)
+    )
+
+
+def models():
+    report(
+        {
+            "PairClassifier or PairRegressor": pair_model,
+            "TF-IDF, linear": tfidf,
+            "MatchFeaturizer, linear": lambda y: make_pipeline(
+                MatchFeaturizer(), StandardScaler(), linear(y)
+            ),
+            "MatchFeaturizer, network": lambda y: make_pipeline(MatchFeaturizer(), network(y)),
+            "PairFeaturizer, network": lambda y: make_pipeline(
+                PairFeaturizer(TextVectorizer()), network(y)
+            ),
+        }
+    )
+
+
+def trees():
+    """Put boosted trees on the matches and the model's held-out scores, in the training splits."""
+    rows = []
+    for task in REPORTED:
+        X, y = load(task, "train")
+        model, method = pair_model(y), "predict" if is_rated(y) else "predict_proba"
+        kind = HistGradientBoostingRegressor if is_rated(y) else HistGradientBoostingClassifier
+        booster = kind(learning_rate=0.06, max_depth=4, max_features=0.3, random_state=0)
+        folds = KFold(5, shuffle=True, random_state=0)
+        scores = cross_val_predict(model, X, y, cv=folds, method=method)
+        own = scores if is_rated(y) else np.unique(y)[scores.argmax(axis=1)]
+        features = np.column_stack([MatchFeaturizer().fit_transform(X), scores])
+        rows.append([score(own, y), score(cross_val_predict(booster, features, y, cv=folds), y)])
+    show("without trees", np.transpose(rows)[0])
+    show("with trees", np.transpose(rows)[1])
+
+
+def merging():
+    folder = Path(os.environ["SKMETA_VECTORS"])
+    tables = {
+        name: load_embedding(folder / f"{name}.vec", max_words=100_000)
+        for name in ("glove", "fasttext")
+    }
+    sources = dict(tables)
+    tables["average"] = MetaEmbedding(sources, "average")
+    tables["recommended"] = MetaEmbedding(sources, "recommended")
+    report(
+        {
+            name: lambda y, table=table: make_pipeline(
+                MatchFeaturizer(table), StandardScaler(), linear(y)
+            )
+            for name, table in tables.items()
+        }
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (models, trees, merging)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
