@@ -131,9 +131,9 @@ class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
         return read_row(row, self._union.columns)
 
     def _explain_label(self, row: Any, label: Any) -> Any:
-        classes = self._head.classes_.tolist()
+        classes, X = self._head.classes_.tolist(), self._as_input(row)
         if label is None:
-            label = classes[self._head.probabilities(self._outputs(self._as_input(row))).argmax()]
+            label = classes[self._head.probabilities(self._outputs(X)).argmax()]
         elif label not in classes:
             raise ValueError(f"label must be one of {classes!r:.200}; got {label!r}.")
         position = classes.index(label)

@@ -164,6 +164,7 @@ def test_past_the_limit_a_word_meets_only_its_part_of_the_other_text(monkeypatch
     assert matches.partners[25] == 26  # the same word is found wherever it is
 
 
+@pytest.mark.filterwarnings("ignore:The embedding does not list frequent words first")
 @pytest.mark.parametrize("kind", [*KINDS, "network", "merged"])
 def test_any_table_works_and_can_be_compacted(kind, tmp_path):
     pairs = [*PAIRS, ("ba ce", "di ce")]
@@ -175,11 +176,12 @@ def test_any_table_works_and_can_be_compacted(kind, tmp_path):
     featurizer = MatchFeaturizer(embedding).fit(pairs)
     rows, at = featurizer.transform(pairs), featurizer.get_feature_names_out() == "cosine"
     assert 0 < rows[-1, at] < 0.999
-    small = compact(featurizer, max_words=0, keep_texts=pairs)
+    small = compact(featurizer, max_words=1, keep_texts=pairs)
     assert len(small.embedding_) < len(featurizer.embedding_)
     assert_allclose(small.transform(pairs), rows, atol=2e-3)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_a_search_over_the_network_beside_the_pooled_vectors():
     texts = random_texts(80, 8)
     pairs = [(text, texts[at - at % 2]) for at, text in enumerate(texts)]

@@ -127,7 +127,7 @@ def match_words(
 
             expected = partners[place - 1] + 1 if place > start else low
             following = spellings[place + 1] if place + 1 < stop else NOWHERE
-            if not (low <= expected < high and spellings[expected] == spellings[found]):
+            if not (low < expected < high and spellings[expected] == spellings[found]):
                 expected = _best_occurrence(spellings, next_same, found, high, expected, following)
             partners[place] = expected
 

@@ -9,7 +9,7 @@ from skmeta.blocks.pairs._words import DROPPED, WORD, Words
 
 # A usual word weighs 1, and so does one without a vector.
 _MAX_WEIGHT, _MARK_WEIGHT = 1.5, 0.1
-_SECONDS_PER_WORD = 3e-5
+_SECONDS_PER_WORD, _SECONDS_PER_COMPARISON = 3e-5, 3e-7
 
 
 def lengths_of(vectors: np.ndarray) -> np.ndarray:
@@ -46,7 +46,9 @@ class Matches:
         #: word; and the share of its runs of letters that the other text has.
         self.partners = np.full(len(at), NOWHERE)
         self.cosines, self.letters = np.zeros((2, len(at)))
-        is_compiled = match_words.pays(_SECONDS_PER_WORD * len(at))
+        sizes = np.diff(self.bounds)
+        seconds = _SECONDS_PER_WORD * len(at) + _SECONDS_PER_COMPARISON * (sizes[::2] @ sizes[1::2])
+        is_compiled = match_words.pays(seconds)
         joined, nearest, letters = (
             each if is_compiled else each.plain
             for each in (match_joined, match_words, match_letters)
