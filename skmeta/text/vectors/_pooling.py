@@ -131,6 +131,8 @@ class PiecePooling(Pooling):
 
     def _relevance_of(self, rows: np.ndarray) -> np.ndarray:
         assert self.relevance is not None
+        if self.relevance.is_constant:
+            return np.ones(len(rows))
         if not (weights := self._relevances.take(rows)).all():
             new = sorted_distinct(rows[weights == 0])
             self._relevances[new] = self.relevance(self.vectors(new))

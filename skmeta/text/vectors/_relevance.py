@@ -10,6 +10,8 @@ _COSINES = 0.35, 0.65
 _MAX_ANCHORS, _N_JUDGED = 2000, 500
 # A strange word counts fully if this share of a new text's words would be strange anyway.
 _OPEN_SHARE, _LEAST_WEIGHT = 0.2, 0.1
+# A milder discount would not repay the search that each new word needs.
+_MOST_WORTHWHILE = 0.5
 
 
 def _codes(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -25,11 +27,11 @@ class Relevance:
 
     def __init__(self, anchors: np.ndarray, least: float) -> None:
         self._anchors, self._lengths = _codes(anchors.astype(np.float32))
-        self._least = least
+        self._least, self.is_constant = least, not len(anchors)
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """Return the weight of each vector, from ``least`` to 1."""
-        if not len(self._anchors):
+        if self.is_constant:
             return np.ones(len(vectors))
         codes, lengths = _codes(vectors)
         best = np.empty(len(codes), np.float32)
@@ -52,5 +54,7 @@ def learn_relevance(vectors: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray
     judged = vectors[rare[:: len(rare) // _N_JUDGED + 1]]
     strangeness = 1 - Relevance(vectors[common], 0)(judged).mean() if len(rare) and n_common else 1
     share = strangeness * counts[rare].sum() / max(counts.sum(), 1)
-    least = float(np.clip(share / _OPEN_SHARE, _LEAST_WEIGHT, 1))
-    return quantize(vectors[order[: _MAX_ANCHORS if least < 1 else 0]])[0], least
+    least = max(float(share) / _OPEN_SHARE, _LEAST_WEIGHT)
+    if least > _MOST_WORTHWHILE:
+        return quantize(vectors[:0])[0], 1.0
+    return quantize(vectors[order[:_MAX_ANCHORS]])[0], least
