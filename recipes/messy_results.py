@@ -22,8 +22,10 @@ from sklearn.svm import LinearSVC
 from skmeta import SentenceEncoder, TextClassifier, TextRegressor, TextVectorizer
 from skmeta.datasets import fetch_sentence_benchmark
 
-PLEASANT = "admiration amusement approval caring desire excitement gratitude joy love optimism pride relief"
-UNPLEASANT = "anger annoyance disappointment disapproval disgust embarrassment fear grief nervousness remorse sadness"
+PLEASANT = """admiration amusement approval caring desire excitement gratitude joy love optimism
+pride relief"""
+UNPLEASANT = """anger annoyance disappointment disapproval disgust embarrassment fear grief
+nervousness remorse sadness"""
 
 
 def tfidf():
@@ -100,7 +102,16 @@ def signals():
 
 
 def negation():
-    praise = ["good", "great", "funny", "interesting", "enjoyable", "original", "convincing", "entertaining"]
+    praise = [
+        "good",
+        "great",
+        "funny",
+        "interesting",
+        "enjoyable",
+        "original",
+        "convincing",
+        "entertaining",
+    ]
     blame = ["bad", "boring", "dull", "terrible", "predictable", "disappointing", "awful", "stupid"]
     forms = ["The film is not {}", "This movie isn't very {}.", "It was never {}"]
     texts, labels, *_ = load("MR")

@@ -1,12 +1,15 @@
 """From a new process to the first features, beside ``TfidfVectorizer``."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 
-from .common import best_time, source, source_file
+from .classifier import intents
+from .common import best_time, scaled, source, source_file
 from .text import sentences
+from .vectorizer import mixed_texts
 
 SCRIPT = """
 import sys
@@ -40,3 +43,49 @@ class ColdStart:
     def track_time_ratio_to_tfidf(self, name, n_texts):
         """The target is at most 2."""
         return best_time(lambda: self._run(ENCODERS[name])) / best_time(lambda: self._run(PEER))
+
+
+ONE_OFF = """
+import json, sys
+{imports}
+texts, labels, new = json.load(sys.stdin)
+{work}
+"""
+BASELINE = """
+from sklearn.feature_extraction.text import TfidfVectorizer as Tfidf
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
+words = Tfidf(ngram_range=(1, 2), sublinear_tf=True)
+characters = Tfidf(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+model = make_pipeline(make_union(words, characters), LinearSVC(C=0.3))
+"""
+
+
+class OneOffScript:
+    """A whole script on many texts, in a new process with an empty cache of kernels."""
+
+    timeout = 600
+
+    def setup(self):
+        texts, labels = intents()
+        self.input = json.dumps([texts, labels.tolist(), mixed_texts(scaled(62_000))]).encode()
+
+    def _time(self, imports, work):
+        def run():
+            with tempfile.TemporaryDirectory() as empty:
+                command = [sys.executable, "-c", ONE_OFF.format(imports=imports, work=work)]
+                environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+                subprocess.run(command, input=self.input, env=environment, check=True)
+
+        return best_time(run, 2)
+
+    def track_vectorizer_time_over_tfidf(self):
+        """62,000 texts. The target is at most 1."""
+        work = "encoder.fit_transform(new)"
+        return self._time(ENCODERS["TextVectorizer"], work) / self._time(PEER, work)
+
+    def track_classifier_time_over_tfidf(self):
+        """Fit on Banking77, and predict 50,000 other texts. The target is at most 1."""
+        ours = "from skmeta import TextClassifier; model = TextClassifier()"
+        work = "model.fit(texts, labels).predict(new[:50_000])"
+        return self._time(ours, work) / self._time(BASELINE, work)

@@ -7,10 +7,9 @@ import tracemalloc
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import FunctionTransformer
-from skmeta.models._chunk_memo import _idle_memos
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
-from skmeta import Distiller, TextVectorizer, load_embedding
+from skmeta import Distiller, TextVectorizer, clear_cache, load_embedding, warm_up
 from skmeta.datasets import fetch_sentence_benchmark
 
 from .common import WORK, best_time, scaled
@@ -29,7 +28,7 @@ def mixed_texts(n_texts):
     texts = []
     for name in "GoEmotions", "MRPC", "QQP":
         distinct = dict.fromkeys(fetch_sentence_benchmark(name).data.ravel())
-        texts += list(distinct)[:20_000]
+        texts += list(distinct)[:26_000]
     return random.Random(0).sample(texts, n_texts)
 
 
@@ -39,6 +38,7 @@ class Vectorizing:
     def setup(self):
         self.texts = mixed_texts(scaled(50_000))
         self.vectorizer = TextVectorizer().fit(self.texts)
+        warm_up(self.vectorizer, self.texts)
         self.peer = self._peer()
 
     def _peer(self):
@@ -63,8 +63,8 @@ class Vectorizing:
         return self._speedup(lambda: self.vectorizer.transform(self.texts))
 
     def track_speedup_over_model2vec_at_first_sight(self):
-        """The pieces of words are remembered; here we start from none."""
-        return self._speedup(lambda: (_idle_memos.clear(), self.vectorizer.transform(self.texts)))
+        """The pieces of words are remembered; here we start from none. The target is 1."""
+        return self._speedup(lambda: (clear_cache(), self.vectorizer.transform(self.texts)))
 
     def track_time_ratio_to_count_vectorizer_for_one_text_a_call(self):
         """The target is at most 1."""

@@ -1,6 +1,7 @@
 """The pooled vectors of a text, as a block."""
 
 from collections import Counter
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from skmeta.blocks._base import Block
 from skmeta.blocks._polarity import POLAR_WORDS, negation_reverses
 from skmeta.text import TextVectorizer
-from skmeta.text.reading import Layout, Reader, Reading, for_each_batch, split_words
+from skmeta.text.reading import Layout, Reader, Reading, clean_chunk, for_each_batch, split_words
 from skmeta.text.vectors import learn_relevance
 
 # A word that training saw so often is no typo.
@@ -82,12 +83,11 @@ class PooledVectors(Block, TextVectorizer):
     def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
         return self._pooling.shares(layout, weights) / (self._pooling.length(layout.reading) or 1)
 
-    def mends(self, text: str) -> dict[str, str]:
+    def mends(self, layout: Layout) -> dict[str, str]:
         """Return each word of a text that is rewritten, with the word that it becomes."""
-        chunks = Reader(True).read([text]).memo.chunks if self._cleans else []
-        return {
-            word: meant for chunk in chunks for word, meant in self._mender.mends(chunk).items()
-        }
+        written = map(layout.reading.memo.written.__getitem__, layout.numbers.tolist())
+        chunks = map(clean_chunk, map(str.lstrip, written)) if self._cleans else ()
+        return dict(chain.from_iterable(map(self._mender.mends, chunks)))
 
     def feature_names(self) -> list[str]:
         return [f"textvectorizer{at}" for at in range(self._n_features_out)]

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from skmeta.blocks import BlockUnion, PooledVectors
+from skmeta._utils.threads import row_blocks
+from skmeta.blocks import Block, BlockUnion, PooledVectors
 from skmeta.text.reading import Layout, Reading, dropped_parts
 
 # Blue and orange, which colour-blind readers can tell apart.
 _FOR, _AGAINST = "30, 136, 229", "245, 124, 0"
-_MARK = np.dtype([("span", np.int64, 2), ("share", float)])
+_MARK = np.dtype([("span", np.int32, 2), ("share", float)])
 _ROUNDING = 1e-4
+# A block with its name, its weights and its score.
+_ScoredBlock = tuple[str, Block, np.ndarray, float]
 
 
 class Explanation(list[tuple[str, float]]):
@@ -25,11 +28,12 @@ class Explanation(list[tuple[str, float]]):
     mended: Any = None
 
     def __init__(self, text: str, marks: np.ndarray, label: Any, intercept: float) -> None:
-        spelt: dict[str, str] = {}  # a long text repeats its words
-        for at in range(0, len(marks), 2**16):
-            spans, shares = (marks[name][at : at + 2**16].tolist() for name in _MARK.names or ())
-            words = [text[start:stop] for start, stop in spans]
-            self.extend(zip(map(spelt.setdefault, words, words), shares, strict=True))
+        spelt: dict[str, str] = {}  # a long text repeats its words, and their shares
+        for block in row_blocks(len(marks), 2**17):
+            words = [text[start:stop] for start, stop in marks["span"][block].tolist()]
+            shares = marks["share"][block].tolist()
+            pairs = list(zip(map(spelt.setdefault, words, words), shares, strict=True))
+            self.extend(map({}.setdefault, pairs, pairs))  # type: ignore[var-annotated]
         self.text, self.label, self.intercept = text, label, intercept
         self.score = intercept + float(marks["share"].sum())
         self.columns: dict[Any, float] = {}
@@ -73,53 +77,60 @@ def _marks_of(layout: Layout, shares: np.ndarray) -> np.ndarray:
 
 
 class _Page:
-    """The text of an explanation, as it is written line by line."""
+    """The text of an explanation as it is written line by line, and what cleaning did to it."""
 
     def __init__(self) -> None:
         self.text, self.marks = "", [np.empty(0, _MARK)]
+        self.dropped: dict[str, None] = {}
+        self.mended: dict[str, str] = {}
 
-    def add(self, heading: str, text: str, marks: np.ndarray) -> None:
+    def _add(self, heading: str, text: str, marks: np.ndarray) -> None:
         self.text += "\n" * (len(self.marks) > 1) + heading
         marks["span"] += len(self.text)
         self.marks.append(marks)
         self.text += text
 
     def add_whole(self, text: str, share: float) -> None:
-        self.add("", text, np.array([((0, len(text)), share)], _MARK))
+        self._add("", text, np.array([((0, len(text)), share)], _MARK))
+
+    def add_text(self, heading: str, reading: Reading, blocks: list[_ScoredBlock]) -> None:
+        layout = Layout(reading)
+        shares, unshared = np.zeros(len(layout)), []
+        for name, block, weights, score in blocks:
+            # A block may not know what each word adds, as an encoder does not.
+            if len(layout) and (found := block.shares(layout, weights)) is not None:
+                shares += found
+            elif len(layout) or abs(score) > _ROUNDING:
+                unshared.append((f"<{name}>", score))
+            if isinstance(block, PooledVectors):
+                self.mended |= block.mends(layout)
+        self.dropped |= {part: None for chunk in layout.chunks for part, _ in dropped_parts(chunk)}
+        self._add(heading, layout.text, _marks_of(layout, shares))
+        for name, score in unshared:
+            self.add_whole(name, score)
+
+
+def _scored(name: str, block: Block, weights: np.ndarray, values: Any) -> _ScoredBlock:
+    score = np.zeros((1, 1), np.float32)
+    block.add_scores(values, np.ascontiguousarray(weights[:, None]), score)
+    return name, block, weights, float(score[0, 0])
 
 
 def explain_row(
     union: BlockUnion, columns: list[Any], weights: np.ndarray, label: Any, intercept: float
 ) -> Explanation:
     """Share out the product of one row's features and some weights."""
-    page, totals, dropped, mended = _Page(), {}, {}, {}
-    blocks = list(zip(union.transformer_list, union.sources, union.split(weights), strict=True))
-    for at, ((column, _), values) in enumerate(
-        zip(union.columns, union.read(columns), strict=True)
-    ):
-        own = [(name, block, part) for (name, block), source, part in blocks if source == at]
-        scores = np.zeros((len(own), 1, 1), np.float32)
-        for (_, block, part), score in zip(own, scores, strict=True):
-            block.add_scores(values, np.ascontiguousarray(part[:, None]), score)
-        totals[column] = float(scores.sum())
-        if not isinstance(values, Reading):
+    page, totals = _Page(), {}
+    blocks = list(zip(union.transformer_list, union.split(weights), union.sources, strict=True))
+    for at, values in enumerate(union.read(columns)):
+        column = union.columns[at][0]
+        own = [_scored(*named, part, values) for named, part, source in blocks if source == at]
+        totals[column] = sum(score for *_, score in own)
+        if isinstance(values, Reading):
+            page.add_text(f"{column}: " * (len(columns) > 1), values, own)
+        else:
             page.add_whole(f"{column}={values[0]}", totals[column])
-            continue
-        layout = Layout(values)
-        shares, unshared = np.zeros(len(layout)), []
-        for (name, block, part), score in zip(own, scores.ravel().tolist(), strict=True):
-            # A block may not know what each word adds, as an encoder does not.
-            found = block.shares(layout, part) if len(layout) else None
-            if found is not None:
-                shares += found
-            elif len(layout) or abs(score) > _ROUNDING:
-                unshared.append((f"<{name}>", score))
-            if isinstance(block, PooledVectors):
-                mended |= block.mends(layout.text)
-        dropped |= {part: None for chunk in layout.chunks for part, _ in dropped_parts(chunk)}
-        page.add(f"{column}: " * (len(columns) > 1), layout.text, _marks_of(layout, shares))
-        for name, score in unshared:
-            page.add_whole(name, score)
-    explanation = Explanation(page.text, np.concatenate(page.marks), label, intercept)
-    explanation.columns, explanation.dropped, explanation.mended = totals, list(dropped), mended
-    return explanation
+    page.marks = [np.concatenate(page.marks)]
+    found = Explanation(page.text, page.marks[0], label, intercept)
+    found.columns, found.dropped, found.mended = totals, list(page.dropped), page.mended
+    return found

@@ -100,7 +100,9 @@ class Memo:
         ends = Ragged.with_lengths(data, lengths + 1).bounds
         if len(data) > len(joined):  # from characters to bytes
             followers = np.flatnonzero(data & 0xC0 == 0x80)
-            ends += (followers - np.arange(len(followers))).searchsorted(ends, "right")
+            followers -= np.arange(len(followers), dtype=np.uint32)
+            ends += followers.searchsorted(ends, "right")
+            del followers
         with self._lock:
             # It is taken out while in use, so that an interrupt cannot leave it half done.
             (numbering, known), self._index = self._index or (Numbering(), _NOTHING.values), None

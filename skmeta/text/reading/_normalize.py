@@ -13,7 +13,10 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc\U000e0000-\U000e0fff]"
 )
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_PLAIN_FORMS = str.maketrans("’‘ʼ´“”„\u2010\u2011", "''''\"\"\"--")
+_PLAIN_FORMS = dict(zip("’‘ʼ´“”„\u2010\u2011", "''''\"\"\"--", strict=True))
+_LOOK_ALIKE = re.compile(f"[{''.join(_PLAIN_FORMS)}]")
+# So many combining marks or symbols in a row say all that more would.
+_LONG_RUN = re.compile(r"([^\w\x00-\xa0]{30})[^\w\x00-\xa0]++")
 
 
 def normalize(chunk: str) -> str:
@@ -24,4 +27,5 @@ def normalize(chunk: str) -> str:
         chunk = _CONTROL.sub(" ", chunk)
     if chunk.isascii():
         return chunk
-    return normalize_form("NFKC", _INVISIBLE.sub("", chunk).translate(_PLAIN_FORMS))
+    chunk = _LONG_RUN.sub(r"\1", _INVISIBLE.sub("", chunk))
+    return normalize_form("NFKC", _LOOK_ALIKE.sub(lambda match: _PLAIN_FORMS[match[0]], chunk))

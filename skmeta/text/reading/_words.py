@@ -25,12 +25,13 @@ def word_spans(chunk: str) -> Iterable[tuple[int, int]]:
     return map(re.Match.span, _word_pattern().finditer(chunk))
 
 
-def _plainest(match: re.Match[str]) -> str:
-    return normalize_form("NFKC", match[0]).lower()
+def _plainest(word: str) -> str:
+    return normalize_form("NFKC", word).lower()
 
 
 def split_words(chunk: str) -> Iterable[str]:
     """Return the words at ``word_spans``, in their plainest spelling."""
     if chunk.isascii() and len(chunk) < _MAX_LISTED:
         return (chunk.lower(),) if chunk.isalnum() else _word_pattern().findall(chunk.lower())
-    return map(_plainest, _word_pattern().finditer(chunk.replace("\u2019", "'")))
+    words = map(re.Match.group, _word_pattern().finditer(chunk := chunk.replace("\u2019", "'")))
+    return map(str.lower if unicodedata.is_normalized("NFKC", chunk) else _plainest, words)

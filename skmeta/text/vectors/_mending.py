@@ -10,7 +10,7 @@ from skmeta.embedding import WordVectors
 from skmeta.text.reading import Speller
 from skmeta.text.tokenize import lexicon_of
 
-_WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,24}+(?!\w|'t)")
+_WORD = re.compile(r"(?<![\w'])[^\W\d_\u0e00-\U0010ffff]{3,24}+(?!\w|'t)")
 _ENDING = re.compile(r"(?<=...)(?:e?s|ed|ing|ers?|ly|able|ness)$")
 _OUTER_MARKS = """.,!?:;"()"""
 # In a smaller table, a word is more often unlisted for being rare than for being misspelt.
@@ -81,10 +81,10 @@ class Mender:
         meant = (trained or found)[0]
         return meant.upper() if word.isupper() else meant.title() if word.istitle() else meant
 
-    def mends(self, chunk: str) -> dict[str, str]:
+    def mends(self, chunk: str) -> list[tuple[str, str]]:
         """Return each word of a chunk that is rewritten, with the word that it becomes."""
-        found = {match[0]: self._mended(match) for match in _WORD.finditer(chunk)}
-        return {word: meant for word, meant in found.items() if meant != word}
+        found = ((match[0], self._mended(match)) for match in _WORD.finditer(chunk))
+        return [(word, meant) for word, meant in found if meant != word]
 
     def respell(self, chunk: str) -> str:
         """Return the chunk as the table should get it."""

@@ -39,7 +39,7 @@ def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.
 
 
 def _signs(chunks: list[str]) -> np.ndarray:
-    return np.array([_NEGATED_WEIGHT if type(chunk) is Negated else 1 for chunk in chunks])
+    return np.array([_NEGATED_WEIGHT if type(chunk) is Negated else 1 for chunk in chunks], "f4")
 
 
 class Pooling(ABC):
@@ -132,7 +132,7 @@ class PiecePooling(Pooling):
     def _relevance_of(self, rows: np.ndarray) -> np.ndarray:
         assert self.relevance is not None
         if self.relevance.is_constant:
-            return np.ones(len(rows))
+            return np.ones(len(rows), np.float32)
         if not (weights := self._relevances.take(rows)).all():
             new = sorted_distinct(rows[weights == 0])
             self._relevances[new] = self.relevance(self.vectors(new))
@@ -148,7 +148,7 @@ class PiecePooling(Pooling):
         if not self._is_whole:
             chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(chunks)
-        weights = np.ones(len(cuts.values))
+        weights = np.ones(len(cuts.values), np.float32)
         is_doubtful = (cuts.lengths > _MAX_WHOLE_PIECES) & self._lists_words
         for at in is_doubtful.nonzero()[0].tolist():
             if (chunk := chunks[at]).isascii() and " " not in chunk:
