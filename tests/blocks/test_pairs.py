@@ -102,6 +102,13 @@ def test_numbers_and_codes_must_be_the_same(first, second, kind, clean):
     assert not clean or (same[f"first_{kind}_shared"] > 0 and other[f"both_{kind}_missing"] > 0)
 
 
+def test_a_typo_gets_the_vector_that_was_meant_but_is_not_that_word():
+    columns = columns_of("my pasword", "my password")
+    assert columns["first_match"] > 0.99
+    assert columns["first_same"] == 0.5
+    assert columns_of("my pasword", "my password", clean=False)["first_match"] < 0.8
+
+
 def test_columns_mean_what_they_are_called():
     columns = columns_of("Ann has not met Bob in 1999.", "Ann has met Zoe")
     counts = {"length": 7, "marks": 1, "negations": 1, "numbers_missing": 1, "numbers_shared": 0}

@@ -14,7 +14,7 @@ from skmeta._utils.locks import cached_property
 from skmeta.blocks.pairs._matches import Matches
 from skmeta.blocks.pairs._words import WordReader, is_matched, spell
 from skmeta.text import TextVectorizer, warn_if_unknown_language
-from skmeta.text.reading import Layout, Reading, for_each_batch
+from skmeta.text.reading import Layout, Reader, for_each_batch
 
 Result = TypeVar("Result")
 
@@ -68,8 +68,8 @@ class WordMatcher(TextVectorizer):
         # The last is for new words.
         frequencies = np.maximum([*map(counts.__getitem__, self.words_), 0], _LEAST_COUNT)
         self._rarities = np.float32(1 - np.log(frequencies) / np.log(len(firsts) + 3))
-        usual = self._word_reader.read(self.words_[:_N_USUAL_WORDS]).distinct
-        lengths = np.linalg.norm(self._vectors_of(usual, 1).astype(float), axis=1)
+        usual = self._vectors_of(self.words_[:_N_USUAL_WORDS], 1)
+        lengths = np.linalg.norm(usual.astype(float), axis=1)
         self._usual_length = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
 
     def map(
@@ -82,7 +82,7 @@ class WordMatcher(TextVectorizer):
 
     def locate(self, first: str, second: str) -> tuple[Matches, np.ndarray]:
         """Return the matches of one pair, and where each place starts and stops in its text."""
-        layouts = [Layout(self._reader.read([text])) for text in (first, second)]
+        layouts = [Layout(Reader(self._cleans).read([text])) for text in (first, second)]
         spans = [np.column_stack(layout.spans())[is_matched(layout)] for layout in layouts]
         return self._match([first, second]), np.vstack(spans)
 
@@ -98,22 +98,25 @@ class WordMatcher(TextVectorizer):
     def _rank_cutter(self) -> Callable[[list[str]], Ragged]:
         return partial(_cut_ranks, dict(zip(self.words_, count())))
 
-    def _vectors_of(self, words: Reading, unit: float) -> np.ndarray:
-        """Return what each word would add to a text's sum, in some unit of length."""
-        places, weights, vectors = self._pooling.tokens(words)
-        return (
-            sparse.csr_array((weights / unit, *places), (len(words.numbers), len(vectors)))
-            @ vectors
+    def _vectors_of(self, words: list[str], unit: float) -> np.ndarray:
+        """Return what each word would add to a text's sum, in some unit of length.
+
+        Only here are typos mended: Jonson is near to Johnson, but is not the same name.
+        """
+        reading = self._reader.read(words)
+        (places, bounds), weights, vectors = self._pooling.tokens(reading)
+        entries = weights / unit, places, bounds.take(reading.bounds)
+        return sparse.csr_array(entries, (len(words), len(vectors))) @ vectors
         )
 
     def _match(self, texts: list[str]) -> Matches:
         words = self._word_reader.read(texts)
         ranks = words.distinct.by_text(self._rank_cutter).values
-        vectors = self._vectors_of(words.distinct, self._usual_length)
+        vectors = self._vectors_of(words.distinct.texts, self._usual_length)
         return Matches(words, vectors, self._rarities[ranks], ranks)
 
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
-        return self._pooling.rows_in_use(self._word_reader.read(self._read(texts)).distinct)
+        return super()._rows_in_use(self._word_reader.read(self._read(texts)).distinct.texts)
 
     def _forget(self) -> None:
         super()._forget()
