@@ -8,7 +8,7 @@ from pathlib import Path
 from skmeta._aliases import MovedModules
 from skmeta._utils import locks as _locks
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 sys.meta_path.append(MovedModules())
 
