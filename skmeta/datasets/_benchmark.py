@@ -23,6 +23,8 @@ ITEM_SHAPES: dict[str, list[tuple[int, ...]]] = {
 class Benchmark:
     """Labelled words or sentences, as the fetchers return and the evaluations take them.
 
+    Read more in :doc:`/evaluation`.
+
     Parameters
     ----------
     name : str

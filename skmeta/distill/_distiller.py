@@ -39,6 +39,8 @@ class Distiller(TextTransformer):
     The teacher runs once, in ``fit``. After that the model is a tokenizer and a table: it needs
     neither the teacher nor torch, and is as fast as :class:`TextVectorizer`.
 
+    Read more in :doc:`/distilling`.
+
     Parameters
     ----------
     teacher : str, path-like or transformer of texts

@@ -33,6 +33,8 @@ class Embedding(WordVectors):
     It is a parameter, not data: it cannot be iterated over, and the clones of an estimator
     share it. :func:`~skmeta.load_embedding` reads one from a file.
 
+    Read more in :doc:`/sources`.
+
     Parameters
     ----------
     words : iterable of str

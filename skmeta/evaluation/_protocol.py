@@ -22,6 +22,8 @@ class WordProtocol:
     ``WordProtocol(lowercase_embedding=False, trim="vocabulary")``. A word that is not listed is
     looked for in other spellings, as by a pooler, except an ASCII word of a built-in benchmark.
 
+    Read more in :doc:`/evaluation`.
+
     Parameters
     ----------
     handle_unknown : {"mean", "skip"}, default="mean"

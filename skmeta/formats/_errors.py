@@ -18,6 +18,8 @@ class VectorFileError(ValueError):
 
     The message names the file, the place in it where there is one, and what to do.
 
+    Read more in :doc:`/formats`.
+
     Examples
     --------
     >>> import pathlib, tempfile

@@ -71,6 +71,8 @@ class MetaEmbedding(
     ``fit`` learns from the whole union, and vectors are computed only when asked for, so a word's
     vector never depends on the request. Equal clones share their work; see :func:`clear_cache`.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     sources : list or mapping

@@ -30,6 +30,8 @@ class DropoutMLPClassifier(ClassifierMixin, BaseDropoutMLP):
     weight means exactly what repeating a row means, and the order of the rows changes nothing.
     Given a label matrix, it has a logistic output for each label in place of the softmax.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     hidden_layer_sizes : int or sequence of int, default=(100,)

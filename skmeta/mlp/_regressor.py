@@ -23,6 +23,8 @@ class DropoutMLPRegressor(MultiOutputMixin, RegressorMixin, BaseDropoutMLP):
     merged into one of their total weight, so a weight means exactly what repeating a row means,
     and the order of the rows changes nothing.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     hidden_layer_sizes : int or sequence of int, default=(100,)

@@ -110,6 +110,8 @@ def check_finite(name: str, matrix: np.ndarray) -> None:
 class NeighborIndex(ABC):
     """Vectors prepared for search; :func:`build_index` makes one.
 
+    Read more in :doc:`/large_builds`.
+
     Parameters
     ----------
     vectors : array-like of shape (n_vectors, width)

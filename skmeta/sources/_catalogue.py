@@ -20,6 +20,8 @@ from skmeta.formats import ReadOptions
 class CatalogueEntry:
     """Where a set of published vectors is, and how to read it.
 
+    Read more in :doc:`/sources`.
+
     Attributes
     ----------
     url : str

@@ -180,6 +180,8 @@ class Source(SharesDataMixin, BaseEstimator):
     A search can tune the options, with keys such as ``embedding__max_words``. Equal sources are
     loaded once in each process, and again if their file changes. Clones share ``source``.
 
+    Read more in :doc:`/sources`.
+
     Parameters
     ----------
     source : str, path-like or object

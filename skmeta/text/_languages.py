@@ -43,6 +43,8 @@ class LowCoverageWarning(UserWarning):
 
     A pooler warns in ``fit``, if the table lists fewer than half of the words of the texts.
 
+    Read more in :doc:`/languages`.
+
     Examples
     --------
     >>> import warnings

@@ -24,6 +24,8 @@ class PairFeaturizer(SharesDataMixin, KeepsIndexMixin, TransformerMixin, BaseEst
     The default features are ``[u * v, |u - v|]`` (Tai, Socher and Manning, 2015). One encoder is
     fitted on the texts of both columns, so that ``u`` and ``v`` lie in the same space.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     encoder : transformer or None, default=None

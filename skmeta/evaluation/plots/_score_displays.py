@@ -23,6 +23,8 @@ class ScoreDisplay:
 
     Create it with :meth:`from_result`.
 
+    Read more in :doc:`/evaluation`.
+
     Parameters
     ----------
     intervals : dict of dict of tuple
@@ -147,6 +149,8 @@ class PairwiseGainDisplay:
     """What each pair of sources scores, and gains over the better of the two.
 
     Create it with :meth:`from_result`.
+
+    Read more in :doc:`/evaluation`.
 
     Parameters
     ----------

@@ -33,6 +33,8 @@ class OverlapDisplay:
 
     Create it with :meth:`from_embeddings`.
 
+    Read more in :doc:`/evaluation`.
+
     Parameters
     ----------
     n_shared : ndarray of shape (n_sources, n_sources)
@@ -109,6 +111,8 @@ class AlignmentDisplay:
 
     A line joins each of a word's vectors to their mean. Both panels show the same plane: the two
     principal axes of those means after alignment. Create it with :meth:`from_embeddings`.
+
+    Read more in :doc:`/evaluation`.
 
     Parameters
     ----------

@@ -45,6 +45,8 @@ class EvaluationResult(TaskColumns):
     Print it, or let a notebook show it. It holds predictions but no vectors, and can be pickled.
     It is not meant to be constructed by hand.
 
+    Read more in :doc:`/evaluation`.
+
     Attributes
     ----------
     scores : dict of dict

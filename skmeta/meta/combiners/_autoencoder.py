@@ -102,6 +102,8 @@ class MetaAutoencoder(BaseCombiner):
     averaged over its width, on at most 50,000 frequent rows. Views are scaled to unit length
     first, and one that a row lacks is zeros. They need no alignment.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     kind : {"aaeme", "caeme", "daeme"}, default="aaeme"

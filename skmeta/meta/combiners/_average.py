@@ -11,6 +11,8 @@ from skmeta.neighbors import unit_rows
 class MetaAverager(BaseCombiner):
     """Take the mean of the views that each row has, padded with zeros to the widest.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     weights : list or mapping of float, default=None

@@ -19,6 +19,8 @@ class BaseCombiner(MetaStep, ABC, auto_wrap_output_keys=None):  # type: ignore[c
     in a grid search and with :func:`compact`. One with an ``__init__`` of its own keeps
     ``weights`` among its parameters, if it wants them.
 
+    Read more in :doc:`/extending`.
+
     Parameters
     ----------
     weights : list or mapping of float, default=None

@@ -105,6 +105,8 @@ class MetaConsensus(BaseCombiner):
     It learns from at most 50,000 frequent rows for each view and pair. If rows are words in order
     of frequency, they count by Zipf's law, as they would in running text.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     n_components : int, default=None

@@ -51,6 +51,8 @@ class MetaConcatenator(BaseCombiner):
     A view that a row lacks is zeros, or its mean if components are taken. Those are learned from
     at most 50,000 frequent rows. A row of zeros stays zero.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     n_components : int, default=None
@@ -117,6 +119,8 @@ class MetaGCCA(BaseCombiner):
 
     It learns from at most 50,000 frequent rows. A view that a row lacks counts as its mean, and
     a row of zeros stays zero.
+
+    Read more in :doc:`/merging`.
 
     Parameters
     ----------

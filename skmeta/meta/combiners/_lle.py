@@ -58,6 +58,8 @@ class MetaLLE(BaseCombiner):
     rebuilt from landmarks in the views that it has, and gets that combination of their results.
     The views need no alignment.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     n_components : int, default=300

@@ -130,6 +130,8 @@ class ProcrustesAligner(DictionaryStage):
     A view that shares few words with the reference is aligned through the view with which it
     shares most. Fewer shared words than dimensions is a warning, and none is an error.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     reference : int or str, default=0

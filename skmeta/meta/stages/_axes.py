@@ -56,6 +56,8 @@ class WidthReducer(_PrincipalAxesStage):
 
     The axes are learned from at most 50,000 frequent rows. A vector of zeros stays zero.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     n_components : int, default=300
@@ -90,6 +92,8 @@ class TopComponentRemover(_PrincipalAxesStage):
     """Remove each view's mean and first principal components, which mostly tell frequency.
 
     The axes are learned from at most 50,000 frequent rows. A vector of zeros stays zero.
+
+    Read more in :doc:`/merging`.
 
     Parameters
     ----------
@@ -132,6 +136,8 @@ class Whitener(_PrincipalAxesStage):
     """Even out the variance along each view's principal axes, in part or in full.
 
     The axes are learned from at most 50,000 frequent rows. A vector of zeros stays zero.
+
+    Read more in :doc:`/merging`.
 
     Parameters
     ----------

@@ -86,6 +86,8 @@ class KNNOOVImputer(ViewStage):
     or less is passed over; if every k is, the nearest ``min_neighbors`` weigh alike. A view stays
     missing only if it shares no word with any view that has the word.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     min_neighbors : int, default=2

@@ -15,6 +15,8 @@ class CenterNormalize(ViewStage):
 
     Each view is treated alone. A vector of zeros stays zero, and does not count in the mean.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     column_norm : bool, or view or list of views, default=False

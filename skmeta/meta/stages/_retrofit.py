@@ -33,6 +33,8 @@ class Retrofitter(SharesDataMixin, ViewStage):
 
     ``fit`` computes the vectors of all linked words at once, and keeps one for each that moves.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     lexicon : mapping, list of pairs or path-like

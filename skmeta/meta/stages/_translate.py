@@ -52,6 +52,8 @@ class TranslationImputer(DictionaryStage):
     that view by CSLS, a cosine that discounts words which are near everything. Missing views of
     a word's own language stay missing.
 
+    Read more in :doc:`/languages`.
+
     Parameters
     ----------
     dictionary : mapping, list of pairs, Benchmark or path-like, default=None

@@ -83,6 +83,8 @@ class MultiView:
     :meth:`from_embeddings` or :meth:`from_arrays`. It is lazy: ``views[rows]`` selects rows, and
     only :meth:`view` and :meth:`to_arrays` compute them.
 
+    Read more in :doc:`/merging`.
+
     Attributes
     ----------
     names : tuple of str

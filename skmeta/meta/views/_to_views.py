@@ -95,6 +95,8 @@ class _ViewMaker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 class ViewSplitter(_ViewMaker):
     """Split a matrix's columns into views. A block that is all NaN in a row is missing.
 
+    Read more in :doc:`/merging`.
+
     Parameters
     ----------
     views : list or mapping
@@ -197,6 +199,8 @@ def _reusable(X: Any) -> Any:
 
 class ViewUnion(_ViewMaker):
     """Apply several transformers to the same input, and make each output a view.
+
+    Read more in :doc:`/merging`.
 
     Parameters
     ----------

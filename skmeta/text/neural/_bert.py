@@ -90,6 +90,8 @@ class BertEncoder(PretrainedEncoder):
     Fitted on two columns, it reads each pair as one input, with the model's separator between
     the texts. Needs the ``transformers`` extra.
 
+    Read more in :doc:`/encoders`.
+
     Parameters
     ----------
     model_name : str or path-like

@@ -129,6 +129,8 @@ class LaserEncoder(NeuralEncoder):
     No text is truncated. Needs the ``laser`` extra. This is tested on small checkpoints of the
     published layout; the published checkpoint itself is untried.
 
+    Read more in :doc:`/encoders`.
+
     Parameters
     ----------
     checkpoint : path, default=None

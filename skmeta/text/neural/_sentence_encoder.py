@@ -46,6 +46,8 @@ class SentenceEncoder(PretrainedEncoder):
     Clones share the model, and each distinct text is encoded once for a whole search. Needs the
     ``transformers`` extra.
 
+    Read more in :doc:`/encoders`.
+
     Parameters
     ----------
     model_name : str or path-like

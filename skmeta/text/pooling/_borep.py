@@ -24,6 +24,8 @@ class BOREPProjector(BasePooler):
     Each word's vector goes through a fixed random matrix, with no bias. The results are pooled,
     and may then go through a ReLU (Wieting and Kiela, 2019).
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     embedding : Embedding, MetaEmbedding, Source, str, path or object

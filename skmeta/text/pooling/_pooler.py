@@ -33,6 +33,8 @@ class BasePooler(TextTransformer, HoldsEmbedding, ABC):
     any source or ``MetaEmbedding`` and any container of texts, and works in a grid search and
     with :func:`compact`. An ``__init__`` of its own needs only ``embedding``.
 
+    Read more in :doc:`/extending`.
+
     Parameters
     ----------
     embedding : Embedding, MetaEmbedding, Source, str, path or object

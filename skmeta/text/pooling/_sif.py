@@ -124,6 +124,8 @@ class SIFPooler(_WeightedPooler):
     learned in ``fit`` alone, so a text's vector never depends on its batch. Punctuation is
     skipped.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     embedding : Embedding, MetaEmbedding, Source, str, path or object
@@ -230,6 +232,8 @@ class USIFPooler(_WeightedPooler):
     ``p > 1 - (1 - 1 / V) ** n``, and ``n`` is the mean length of the training texts. Each common
     direction is then removed by its share of the squared singular values (Ethayarajh, 2018).
     Punctuation is skipped.
+
+    Read more in :doc:`/text`.
 
     Parameters
     ----------

@@ -18,6 +18,8 @@ class WordPooler(BasePooler):
     Punctuation marks count as words if they have vectors. A word without a vector is skipped,
     unless the embedding has character n-grams to make one from.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     embedding : Embedding, MetaEmbedding, Source, str, path or object

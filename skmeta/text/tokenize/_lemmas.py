@@ -35,6 +35,8 @@ class LemmaTokenizer:
     The lemmas are simplemma's, from the ``lemmas`` extra: they do not depend on context, and a
     word that it does not know is kept.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     language : str or tuple of str

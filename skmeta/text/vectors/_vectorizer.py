@@ -45,6 +45,8 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
     the texts: a text has the same features whatever else is in the training set, and they need
     no scaler.
 
+    Read more in :doc:`/text`.
+
     Parameters
     ----------
     embedding : str, path, Embedding, MetaEmbedding, Source or object, default="builtin:en"
