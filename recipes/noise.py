@@ -4,6 +4,8 @@ import base64
 import string
 import uuid
 
+import letters
+
 NAMES = ["Alex Morgan", "Priya Nair", "Chen Wei", "Maria Lopez", "Tom Becker", "Sam Okafor"]
 HOSTS = ["example.com", "help.example.org", "shop.example.net", "files.example.de"]
 FOLDERS = ["account", "orders", "view", "support", "card", "media", "track", "2026"]
@@ -60,8 +62,15 @@ def traces(text, draw):
 
 
 def greetings(text, draw):
+    """These are the phrases that the rules of cleaning were developed on."""
     ending = "\n".join(map(draw.choice, (FAREWELLS, NAMES, FOOTERS)))
     return f"{draw.choice(GREETINGS)}\n\n{text}\n\n{ending}"
+
+
+def new_greetings(text, draw):
+    """These were written apart from the rules."""
+    ending = draw.choice(letters.FAREWELLS) + draw.choice(["", "\n\n" + draw.choice(letters.FOOTERS)])
+    return f"{draw.choice(letters.GREETINGS)}\n\n{text}\n\n{ending}"
 
 
 def typos(text, draw):
@@ -78,4 +87,4 @@ def typos(text, draw):
     return " ".join(map(mistype, text.split(" ")))
 
 
-KINDS = [ids, links, markup, traces, greetings, typos]
+KINDS = [ids, links, markup, traces, greetings, new_greetings, typos]
