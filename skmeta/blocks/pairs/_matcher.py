@@ -107,7 +107,6 @@ class WordMatcher(TextVectorizer):
         (places, bounds), weights, vectors = self._pooling.tokens(reading)
         entries = weights / unit, places, bounds.take(reading.bounds)
         return sparse.csr_array(entries, (len(words), len(vectors))) @ vectors
-        )
 
     def _match(self, texts: list[str]) -> Matches:
         words = self._word_reader.read(texts)
