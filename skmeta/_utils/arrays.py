@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,17 +14,11 @@ def sorted_distinct(values: np.ndarray) -> np.ndarray:
     return np.unique(values, return_counts=True)[0]
 
 
-def with_room(array: np.ndarray, used: int, more: int) -> np.ndarray:
-    """Return the array, or a larger one that starts with its rows in use."""
-    if used + more <= len(array):
-        return array
-    larger = np.empty((used + used // 2 + more, *array.shape[1:]), array.dtype)
-    larger[:used] = array[:used]
-    return larger
-
-
 class GrowingArray:
-    """An array that rows are appended to. It is resized in place, so it never exists twice."""
+    """An array that rows are appended to. It is resized in place, so it never exists twice.
+
+    Only while a view of it is in use is it copied, so that the view stays valid.
+    """
 
     def __init__(self, row_shape: tuple[int, ...], dtype: Any) -> None:
         self.array = np.empty((0, *row_shape), dtype)
@@ -35,15 +30,24 @@ class GrowingArray:
             return
         if self.length:
             n_rows = max(n_rows, len(self.array) * 9 // 8)
-            self.array.resize((n_rows, *self.array.shape[1:]), refcheck=False)
-        else:  # costs no memory until it is written to
-            self.array = np.empty((n_rows, *self.array.shape[1:]), self.array.dtype)
+            with suppress(ValueError):
+                self.array.resize((n_rows, *self.array.shape[1:]))
+                return
+        # It costs no memory until it is written to.
+        larger = np.empty((n_rows + self.length // 2, *self.array.shape[1:]), self.array.dtype)
+        larger[: self.length] = self.array[: self.length]
+        self.array = larger
 
     def append(self, rows: np.ndarray) -> None:
         """Add rows at the end."""
         self.reserve(self.length + len(rows))
         self.array[self.length : self.length + len(rows)] = rows
         self.length += len(rows)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """A view of the rows so far."""
+        return self.array[: self.length]
 
     def finish(self) -> np.ndarray:
         """Return the rows, and give the spare room back."""

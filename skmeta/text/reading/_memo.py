@@ -7,17 +7,16 @@ their pieces or the columns of their n-grams, and the memo calls it once for eac
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
 from skmeta._utils import strings
-from skmeta._utils.arrays import Ragged, with_room
+from skmeta._utils.arrays import GrowingArray, Ragged
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.locks import ForkSafeLock
-from skmeta._utils.threads import row_blocks
-from skmeta.text.reading._numbering import Numbering, number_chunks
+from skmeta.text.reading._numbering import Numbering, find_chunks, number_chunks
 
 #: From chunks to a list of numbers for each, which must depend on that chunk alone.
 Cutter = Callable[[list[str]], Ragged]
@@ -26,8 +25,6 @@ Cutter = Callable[[list[str]], Ragged]
 _MAX_BYTES = 2**27
 _BYTES_PER_CHUNK, _CHUNKS_PER_CUT = 150, 2**15
 _MIN_COMPILED_CHARACTERS, _SECONDS_PER_CHARACTER = 4000, 1e-8
-# What str.split takes for a space, apart from the space itself.
-_OTHER_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
 _NOTHING = Ragged(np.empty(0, np.int32), np.zeros(1, np.int64))
 
 
@@ -46,15 +43,15 @@ class Memo:
         self._number_of: dict[str, int] = defaultdict(count().__next__)
         self._n_characters = 0
         # The cuts, and the larger arrays whose starts they are.
-        self._cuts: dict[Cutter, tuple[Ragged, Ragged]] = {}
+        self._cuts: dict[Cutter, tuple[Ragged, GrowingArray, GrowingArray]] = {}
         # The same numbers by a chunk's bytes, which spares much text from becoming strings.
-        self._index: tuple[Numbering, np.ndarray] | None = None
+        self._index: tuple[Numbering, GrowingArray] | None = None
 
     @property
     def nbytes(self) -> int:
         """Roughly the memory that it takes."""
-        arrays: list[Any] = [*(self._index or ())]
-        arrays += chain.from_iterable(room for _, room in self._cuts.values())
+        arrays: list[Any] = [room.array for _, *rooms in self._cuts.values() for room in rooms]
+        arrays += [self._index[0], self._index[1].array] if self._index else []
         own = _BYTES_PER_CHUNK * len(self.chunks) + 4 * self._n_characters
         return own + sum(array.nbytes for array in arrays)
 
@@ -90,50 +87,45 @@ class Memo:
         return Ragged(np.fromiter(numbers, np.int32, len(numbers)), np.array(bounds, np.int64))
 
     def _split_bytes(self, texts: list[str], separator: str | None) -> Ragged:
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-        joined = " ".join(["", *texts, " " * Numbering.MARGIN])
-        for space in _OTHER_SPACES if separator is None else ():
-            joined = joined.replace(space, " ")
-        data = np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8)
-        is_text = data != ord(" ")
-        edges = (np.flatnonzero(is_text[1:] != is_text[:-1]) + 1).reshape(-1, 2)
-        ends = Ragged.with_lengths(data, lengths + 1).bounds
-        if len(data) > len(joined):  # from characters to bytes
-            followers = np.flatnonzero(data & 0xC0 == 0x80)
-            followers -= np.arange(len(followers), dtype=np.uint32)
-            ends += followers.searchsorted(ends, "right")
-            del followers
+        data, (edges, bounds) = find_chunks(texts, separator)
         with self._lock:
             # It is taken out while in use, so that an interrupt cannot leave it half done.
-            (numbering, known), self._index = self._index or (Numbering(), _NOTHING.values), None
+            numbering, known = self._index or (Numbering(), GrowingArray((), np.int32))
+            self._index = None
             found, new = numbering(data, edges)
             if len(new):
-                # Each with the space after it.
-                spelt = strings.take_spans(data, new[:, 0], new[:, 1] + 1)[0].tobytes()
-                chunks = spelt.decode("utf-8", "surrogatepass").split(" ")[:-1]
-                known = _append(known, numbering.count - len(new), self.numbers(chunks))
+                spelt, offsets = strings.take_spans(data, new[:, 0], new[:, 1] + 1)
+                spelt[offsets[1:] - 1] = ord(" ")
+                chunks = spelt.tobytes().decode("utf-8", "surrogatepass").split(" ")[:-1]
+                known.append(self.numbers(chunks))
             self._index = numbering, known
             if len(new):
                 self._report_size()
-        return Ragged(known.take(found), edges.ravel().searchsorted(ends, "right") // 2)
+            return Ragged(known.rows.take(found), bounds)
 
     def cuts(self, cutter: Cutter) -> Ragged:
         """Return what a cutter makes of every chunk so far, by the chunks' numbers."""
-        cuts, _ = self._cuts.get(cutter) or (_NOTHING, _NOTHING)
+        cuts = self._cuts[cutter][0] if cutter in self._cuts else _NOTHING
         if len(cuts.bounds) > len(self.chunks):
             return cuts
         with self._lock:
-            cuts, (values, bounds) = self._cuts.get(cutter) or (_NOTHING, _NOTHING)
-            n_values, n_bounds = map(len, cuts)
-            waiting = self.chunks[n_bounds - 1 :]
-            for block in row_blocks(len(waiting), _CHUNKS_PER_CUT):
-                new = cutter(waiting[block])
-                values = _append(values if n_values else new.values[:0], n_values, new.values)
-                bounds = _append(bounds, n_bounds, n_values + new.bounds[1:])
-                n_values, n_bounds = n_values + len(new.values), n_bounds + len(new.bounds) - 1
-            cuts = Ragged(values[:n_values], bounds[:n_bounds])
-            self._cuts[cutter] = cuts, Ragged(values, bounds)
+            while len(cuts.bounds) <= len(self.chunks):
+                cuts = self._cut_more(cutter)
             self._report_size()
+        return cuts
+
+    def _cut_more(self, cutter: Cutter) -> Ragged:
+        cuts, *rooms = self._cuts.get(cutter) or (_NOTHING,)
+        n_cut = len(cuts.bounds) - 1
+        if not (waiting := self.chunks[n_cut : n_cut + _CHUNKS_PER_CUT]):
+            return cuts
+        new = cutter(waiting)
+        values, bounds = rooms or (GrowingArray((), new.values.dtype), GrowingArray((), np.int64))
+        # An interrupt may have left more. The last bound is written again, with the same value.
+        values.length, bounds.length = len(cuts.values), n_cut
+        bounds.append(values.length + new.bounds)
+        values.append(new.values)
+        self._cuts[cutter] = (cuts := Ragged(values.rows, bounds.rows)), values, bounds
         return cuts
 
     def _report_size(self) -> None:
@@ -143,12 +135,6 @@ class Memo:
             shared_cache.put(self._key, self, size)
         else:
             shared_cache.remove(self._key)
-
-
-def _append(array: np.ndarray, used: int, more: np.ndarray) -> np.ndarray:
-    array = with_room(array, used, len(more))
-    array[used : used + len(more)] = more
-    return array
 
 
 class MemoKeeper:

@@ -1,11 +1,12 @@
 """Number the distinct chunks of much text, so that each is cut only once."""
 
 import secrets
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from skmeta._utils.arrays import with_room
+from skmeta._utils.arrays import GrowingArray, Ragged
 from skmeta._utils.compiled import kernel
 
 _MAX_BUCKETS = 2**17
@@ -14,6 +15,45 @@ _MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
 # No text can be written to fill one bucket. The seed has no bearing on the numbers.
 _seed = secrets.randbits(63)
+
+# No UTF-8 holds this byte.
+_END_OF_TEXT = 0xFF
+# By code point: what str.split takes for a space, without a separator and with " ".
+_POINTS = np.arange(0x4000)
+_ANY_SPACE, _PLAIN_SPACE = np.char.isspace(_POINTS.astype(np.uint32).view("U1")), _POINTS == 32
+
+
+@kernel
+def _find_edges(
+    data: np.ndarray, is_space: np.ndarray, edges: np.ndarray, bounds: np.ndarray
+) -> None:
+    at = count = text = 0
+    was_space = True
+    while text < len(bounds) - 1:
+        byte, size = np.int64(data[np.uint64(at)]), 1
+        if byte < 0x80:
+            space = is_space[np.uint64(byte)]
+        elif byte == _END_OF_TEXT:
+            space, text = True, text + 1
+            bounds[text] = (count + 1) // 2
+        elif byte == 0xC2:
+            space, size = is_space[data[at + 1]], 2
+        elif 0xE1 <= byte <= 0xE3:
+            point = (byte & 0xF) << 12 | (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
+            space, size = is_space[point], 3
+        else:
+            space = False
+        edges[np.uint64(count)] = at
+        at, count, was_space = at + size, count + (space != was_space), space
+
+
+def find_chunks(texts: list[str], separator: str | None) -> tuple[np.ndarray, Ragged]:
+    """Return the texts' bytes, and for each text where its chunks start and stop in them."""
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
+    data = np.frombuffer(bytes([_END_OF_TEXT]).join([*encoded, bytes(Numbering.MARGIN)]), np.uint8)
+    edges, bounds = np.empty(len(data), np.int64), np.zeros(len(texts) + 1, np.int64)
+    _find_edges(data, _PLAIN_SPACE if separator else _ANY_SPACE, edges, bounds)
+    return data, Ragged(edges[: 2 * bounds[-1]].reshape(-1, 2), bounds)
 
 
 @kernel
@@ -78,18 +118,20 @@ class Numbering:
     def __init__(self, count: int = 0, n_buckets: int = _MAX_BUCKETS) -> None:
         self.count = count
         self._buckets = np.zeros(min(n_buckets, _MAX_BUCKETS), np.int32)
-        self._entries, self._size = np.zeros(1, np.int64), 1  # entry 0 ends a bucket
+        self._entries = GrowingArray((), np.int64)
+        self._entries.append(np.zeros(1))  # entry 0 ends a bucket
 
     @property
     def nbytes(self) -> int:
         """The memory that it takes."""
-        return self._buckets.nbytes + self._entries.nbytes
+        return self._buckets.nbytes + self._entries.array.nbytes
 
     def __call__(self, data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the numbers of the chunks between pairs of edges, and the new chunks' edges."""
         windows = np.ndarray(len(data) - 7, np.int64, data, strides=(1,))
-        self._entries = with_room(self._entries, self._size, 4 * len(edges) + len(data) // 8)
+        entries = self._entries
+        entries.reserve(entries.length + 4 * len(edges) + len(data) // 8)
         numbers, new = np.empty((2, len(edges)), np.uint32)
-        table = _seed, self._buckets, self._entries, self._size, (n_known := self.count)
-        self._size, self.count = number_chunks(windows, edges, *table, numbers, new)
+        table = _seed, self._buckets, entries.array, entries.length, (n_known := self.count)
+        entries.length, self.count = number_chunks(windows, edges, *table, numbers, new)
         return numbers, edges.take(new[: self.count - n_known], axis=0)

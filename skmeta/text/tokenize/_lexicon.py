@@ -53,9 +53,12 @@ def _find_bridges(
     """Return the places of the chunks that a listed phrase may join to the one before."""
     places, count = np.empty(len(numbers), np.int64), 0
     for text in range(len(bounds) - 1):
-        for at in range(bounds[text] + 1, bounds[text + 1]):
-            places[count] = at
-            count += may_join(bits, outer[2 * numbers[at - 1] + 1], outer[2 * numbers[at]])
+        tail = 0
+        for at in range(bounds[text], bounds[text + 1]):
+            place = np.uint64(2 * numbers[np.uint64(at)])
+            if may_join(bits, tail, outer[place]) and at > bounds[text]:
+                places[count], count = at, count + 1
+            tail = outer[place + np.uint64(1)]
     return places[:count]
 
 
