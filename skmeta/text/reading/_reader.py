@@ -23,19 +23,22 @@ _COURTESY, _NEGATED = " ", "\t"
 _CHANGES = {_COURTESY: as_courtesy, _NEGATED: as_negated}
 
 
-def _batches(texts: list[str]) -> list[slice]:
+def _batches(texts: list[str], scale: int) -> list[slice]:
     """Cut texts into runs of about the size that is quickest to work on."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    batch_of = np.cumsum(lengths + _CHARACTERS_PER_TEXT) // _CHARACTERS_PER_BATCH
+    batch_of = np.cumsum(lengths + _CHARACTERS_PER_TEXT) // (scale * _CHARACTERS_PER_BATCH)
     starts = (np.flatnonzero(np.diff(batch_of)) + 1).tolist()
     return [slice(*ends) for ends in pairwise([0, *starts, len(texts)])]
 
 
 def for_each_batch(
-    function: Callable[[slice], Result], texts: list[str], n_jobs: int | None = 1
+    function: Callable[[slice], Result], texts: list[str], n_jobs: int | None = 1, scale: int = 1
 ) -> list[Result]:
-    """Call a function on each run of some texts, in threads; on an empty one if there are none."""
-    if len(texts) <= 1 or len(batches := _batches(texts)) == 1:
+    """Call a function on each run of some texts, in threads; on an empty one if there are none.
+
+    Work that makes no vectors is quicker on runs that are ``scale`` times as long.
+    """
+    if len(texts) <= 1 or len(batches := _batches(texts, scale)) == 1:
         return [function(slice(0, len(texts)))]
     if count_threads(n_jobs) == 1:
         return list(map(function, batches))

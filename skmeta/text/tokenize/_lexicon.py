@@ -181,7 +181,9 @@ class Lexicon(Spellings):
         )
 
     def _cut(self, texts: list, phrases: bool, *options: Any) -> Tokens:
-        parts = for_each_batch(lambda run: self._cut_batch(texts[run], phrases, *options), texts)
+        parts = for_each_batch(
+            lambda run: self._cut_batch(texts[run], phrases, *options), texts, scale=16
+        )
         return parts[0] if len(parts) == 1 else Tokens.concatenate(parts)
 
     def _cut_batch(

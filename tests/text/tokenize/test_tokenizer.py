@@ -132,7 +132,7 @@ def test_texts_and_lists_may_be_mixed():
 
 
 def test_random_words_agree_with_a_dictionary_across_blocks_and_threads(monkeypatch):
-    monkeypatch.setattr(_reader, "_CHARACTERS_PER_BATCH", 2000)
+    monkeypatch.setattr(_reader, "_CHARACTERS_PER_BATCH", 200)
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("abAäÄжЖ1"), rng.integers(1, 10))) for _ in range(3000)]
     listed = dict.fromkeys(word.lower() if at % 2 else word for at, word in enumerate(words[:2000]))
