@@ -177,9 +177,10 @@ class Pieces:
         places = np.where(is_whole, is_whole.cumsum(), len(rows) + (~is_whole).cumsum()) - 1
         return Ragged.concatenate([whole, others]).take(places)
 
-    def of_words(self, words: list[str]) -> Ragged:
+    def of_words(self, words: list[str], *, are_unlisted: bool = False) -> Ragged:
         """Return the rows that each word has in the middle of a text."""
-        return self.cut([word and self.word_start + word for word in words])
+        cut = self._tokenized if are_unlisted else self.cut
+        return cut([word and self.word_start + word for word in words])
 
     def tokens(self, text: str) -> list[str]:
         """Return a text's pieces that have a row, as the tokenizer spells them."""
