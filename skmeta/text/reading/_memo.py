@@ -16,7 +16,7 @@ from skmeta._utils import strings
 from skmeta._utils.arrays import GrowingArray, Ragged
 from skmeta._utils.cache import shared_cache
 from skmeta._utils.locks import ForkSafeLock
-from skmeta.text.reading._numbering import Numbering, find_chunks, number_chunks
+from skmeta.text.reading._numbering import Numbering, drop_repeats, find_chunks, number_chunks
 
 #: From chunks to a list of numbers for each, which must depend on that chunk alone.
 Cutter = Callable[[list[str]], Ragged]
@@ -25,6 +25,8 @@ Cutter = Callable[[list[str]], Ragged]
 _MAX_BYTES = 2**27
 _BYTES_PER_CHUNK, _CHUNKS_PER_CUT = 150, 2**15
 _MIN_COMPILED_CHARACTERS, _SECONDS_PER_CHARACTER = 4000, 1e-8
+# In so much text, most chunks are repeats, which need not become strings.
+_MIN_REPEATING_CHARACTERS = 2**17
 _NOTHING = Ragged(np.empty(0, np.int32), np.zeros(1, np.int64))
 
 
@@ -75,6 +77,10 @@ class Memo:
         size = sum(map(len, texts))
         if size >= _MIN_COMPILED_CHARACTERS and number_chunks.pays(_SECONDS_PER_CHARACTER * size):
             return self._split_bytes(texts, separator)
+        if size >= _MIN_REPEATING_CHARACTERS:
+            data, (edges, ends) = find_chunks(texts, separator, is_compiled=False)
+            places, fewer = drop_repeats(data, edges)
+            return Ragged(self.numbers(_spell(data, fewer)).take(places), ends)
         numbers: list[int] = []
         bounds, number_of = [0], self._number_of.__getitem__
         with self._lock:
@@ -87,17 +93,14 @@ class Memo:
         return Ragged(np.fromiter(numbers, np.int32, len(numbers)), np.array(bounds, np.int64))
 
     def _split_bytes(self, texts: list[str], separator: str | None) -> Ragged:
-        data, (edges, bounds) = find_chunks(texts, separator)
+        data, (edges, bounds) = find_chunks(texts, separator, is_compiled=True)
         with self._lock:
             # It is taken out while in use, so that an interrupt cannot leave it half done.
             numbering, known = self._index or (Numbering(), GrowingArray((), np.int32))
             self._index = None
             found, new = numbering(data, edges)
             if len(new):
-                spelt, offsets = strings.take_spans(data, new[:, 0], new[:, 1] + 1)
-                spelt[offsets[1:] - 1] = ord(" ")
-                chunks = spelt.tobytes().decode("utf-8", "surrogatepass").split(" ")[:-1]
-                known.append(self.numbers(chunks))
+                known.append(self.numbers(_spell(data, new)))
             self._index = numbering, known
             if len(new):
                 self._report_size()
@@ -135,6 +138,12 @@ class Memo:
             shared_cache.put(self._key, self, size)
         else:
             shared_cache.remove(self._key)
+
+
+def _spell(data: np.ndarray, edges: np.ndarray) -> list[str]:
+    spelt, offsets = strings.take_spans(data, edges[:, 0], edges[:, 1] + 1)
+    spelt[offsets[1:] - 1] = ord(" ")
+    return spelt.tobytes().decode("utf-8", "surrogatepass").split(" ")[:-1]
 
 
 class MemoKeeper:

@@ -47,13 +47,51 @@ def _find_edges(
         at, count, was_space = at + size, count + (space != was_space), space
 
 
-def find_chunks(texts: list[str], separator: str | None) -> tuple[np.ndarray, Ragged]:
+@_find_edges.in_python
+def _(data: np.ndarray, is_space: np.ndarray, edges: np.ndarray, bounds: np.ndarray) -> None:
+    ascii_spaces = is_space[:0x80].tobytes() + bytes(0x7F) + b"\1"
+    spaces = np.frombuffer(bytearray(data.data).translate(ascii_spaces), bool)
+    wide = np.flatnonzero((data == 0xC2) | (data - np.uint8(0xE1) < 3))
+    first, second, third = (data[wide + at].astype(np.int64) for at in range(3))
+    points = (first & 0xF) << 12 | (second & 0x3F) << 6 | third & 0x3F
+    points = np.where(first == 0xC2, second, points)
+    starts = wide[is_space[points]]
+    spaces[starts] = spaces[starts + 1] = spaces[starts + 1 + (data[starts] != 0xC2)] = True
+    found = np.flatnonzero(np.diff(spaces[: -Numbering.MARGIN], prepend=True))
+    edges[: len(found)] = found
+    bounds[1:] = found.searchsorted(np.flatnonzero(data == _END_OF_TEXT), "right") // 2
+
+
+def find_chunks(
+    texts: list[str], separator: str | None, is_compiled: bool
+) -> tuple[np.ndarray, Ragged]:
     """Return the texts' bytes, and for each text where its chunks start and stop in them."""
     encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
     data = np.frombuffer(bytes([_END_OF_TEXT]).join([*encoded, bytes(Numbering.MARGIN)]), np.uint8)
     edges, bounds = np.empty(len(data), np.int64), np.zeros(len(texts) + 1, np.int64)
-    _find_edges(data, _PLAIN_SPACE if separator else _ANY_SPACE, edges, bounds)
+    find = _find_edges if is_compiled else _find_edges.plain
+    find(data, _PLAIN_SPACE if separator else _ANY_SPACE, edges, bounds)
     return data, Ragged(edges[: 2 * bounds[-1]].reshape(-1, 2), bounds)
+
+
+def drop_repeats(data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each chunk's place among fewer chunks, and the edges of those, without a compiler.
+
+    A chunk stays if it is long, or unlike the first that has its hash.
+    """
+    windows = np.ndarray(len(data) - 7, np.int64, data, strides=(1,))
+    starts, lengths = edges[:, 0], np.minimum(edges[:, 1] - edges[:, 0], 16)
+    heads = windows[starts] & _MASKS[0].take(lengths)
+    tails = windows[starts + 8] & _MASKS[1].take(lengths) | lengths << 56
+    n_bits, places = len(edges).bit_length(), np.arange(len(edges), dtype=np.int32)
+    slots = (heads * _GOLDEN_RATIO ^ tails) * _GOLDEN_RATIO >> 63 - n_bits & 2**n_bits - 1
+    first_in = np.empty(2**n_bits, np.int32)
+    first_in[slots[::-1]] = places[::-1]
+    firsts = first_in.take(slots)
+    is_equal = (heads.take(firsts) == heads) & (tails.take(firsts) == tails)
+    firsts = np.where(is_equal & (lengths < 16) & (lengths.take(firsts) < 16), firsts, places)
+    stays = firsts == places
+    return (stays.cumsum(dtype=np.int32) - 1).take(firsts), edges[stays]
 
 
 @kernel

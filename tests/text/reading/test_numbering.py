@@ -3,6 +3,7 @@ import sys
 import numpy as np
 import pytest
 
+from skmeta.text.reading import Memo
 from skmeta.text.reading._numbering import Numbering, find_chunks
 
 
@@ -23,10 +24,24 @@ def test_chunks_are_numbered_as_a_dictionary_would(n_buckets):
 
 
 @pytest.mark.parametrize("separator", [None, " "])
-def test_chunks_are_found_where_python_splits(separator):
+def test_chunks_are_found_where_python_splits(separator, path):
     every = "a".join(map(chr, [*range(0x4100), 0xD800, 0xFEFF, sys.maxunicode]))
     texts = ["", " a  b ", every, "\u3000", "", "é"]
-    data, (edges, bounds) = find_chunks(texts, separator)
+    data, (edges, bounds) = find_chunks(texts, separator, path == "compiled")
     found = [data[start:stop].tobytes().decode("utf-8", "surrogatepass") for start, stop in edges]
     expected = [list(filter(None, text.split(separator))) for text in texts]
     assert [found[bounds[at] : bounds[at + 1]] for at in range(len(texts))] == expected
+
+
+@pytest.mark.parametrize("separator", [None, " "])
+def test_much_text_is_numbered_as_each_text_alone_is(separator, path):
+    rng = np.random.default_rng(0)
+    parts = ["a", "a" * 7, "\0", "\x0f", "é", " ", " ", "\u2009"]
+    texts = ["".join(parts[at] for at in row) for row in rng.integers(8, size=(4000, 25))]
+    together, alone = Memo(), Memo()
+    numbers, bounds = together.split(texts, separator)
+    expected = [alone.split([text], separator).values for text in texts]
+    assert together.chunks == alone.chunks
+    assert np.array_equal(numbers, np.concatenate(expected))
+    assert np.diff(bounds).tolist() == list(map(len, expected))
+    assert together.split([" " * 200_000], separator).bounds.tolist() == [0, 0]
