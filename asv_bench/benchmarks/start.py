@@ -84,6 +84,13 @@ class OneOffScript:
         work = "encoder.fit_transform(new)"
         return self._time(ENCODERS["TextVectorizer"], work) / self._time(PEER, work)
 
+    def track_pooler_time_over_count_vectorizer(self):
+        """62,000 texts, and a native file of 100,000 words. The target is at most 1."""
+        path = str(source_file("glove", suffix=".safetensors"))
+        ours = f"from skmeta import WordPooler; encoder = WordPooler({path!r})"
+        peer, work = PEER.replace("Tfidf", "Count"), "encoder.fit_transform(new)"
+        return self._time(ours, work) / self._time(peer, work)
+
     def track_classifier_time_over_tfidf(self):
         """Fit on Banking77, and predict 50,000 other texts. The target is at most 1."""
         ours = "from skmeta import TextClassifier; model = TextClassifier()"

@@ -48,7 +48,7 @@ class BOREPProjector(BasePooler):
         Whether the default tokenizer joins words that the embedding lists as one phrase, such
         as ``new_york``.
     tokenizer : callable or None, default=None
-        A function from a text to its tokens. The default cuts a text into the longest pieces
+        A function from a text to its tokens. The default cuts a text into the longest words
         that the embedding lists.
     handle_missing : {"error", "empty"}, default="error"
         Whether None or NaN is an error or an empty text.

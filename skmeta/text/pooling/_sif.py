@@ -148,7 +148,7 @@ class SIFPooler(_WeightedPooler):
         Whether the default tokenizer joins words that the embedding lists as one phrase, such
         as ``new_york``.
     tokenizer : callable or None, default=None
-        A function from a text to its tokens. The default cuts a text into the longest pieces
+        A function from a text to its tokens. The default cuts a text into the longest words
         that the embedding lists.
     handle_missing : {"error", "empty"}, default="error"
         Whether None or NaN is an error or an empty text.
@@ -255,7 +255,7 @@ class USIFPooler(_WeightedPooler):
         Whether the default tokenizer joins words that the embedding lists as one phrase, such
         as ``new_york``.
     tokenizer : callable or None, default=None
-        A function from a text to its tokens. The default cuts a text into the longest pieces
+        A function from a text to its tokens. The default cuts a text into the longest words
         that the embedding lists.
     handle_missing : {"error", "empty"}, default="error"
         Whether None or NaN is an error or an empty text.
