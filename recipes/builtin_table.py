@@ -127,7 +127,9 @@ def build(folder: Path, data_home: Path) -> Embedding:
     tokenize = TextVectorizer(start, clean=False).fit(texts).tokenize
     counts = CountVectorizer(analyzer=tokenize, vocabulary=tokens).transform(texts[:50_000])
     final = write_model(folder / "final", tokens, blend(distilled, merged, counts), "embeddings")
-    vectorizer = TextVectorizer(load_embedding(final, frequency_ordered=True), clean=False).fit(texts)
+    vectorizer = TextVectorizer(load_embedding(final, frequency_ordered=True), clean=False).fit(
+        texts
+    )
     return compact(vectorizer, dtype="int8").embedding_
 
 

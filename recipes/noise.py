@@ -62,14 +62,16 @@ def traces(text, draw):
 
 
 def greetings(text, draw):
-    """These are the phrases that the rules of cleaning were developed on."""
+    """These are among the phrases that the rules of cleaning were developed on."""
     ending = "\n".join(map(draw.choice, (FAREWELLS, NAMES, FOOTERS)))
     return f"{draw.choice(GREETINGS)}\n\n{text}\n\n{ending}"
 
 
 def new_greetings(text, draw):
     """These were written apart from the rules."""
-    ending = draw.choice(letters.FAREWELLS) + draw.choice(["", "\n\n" + draw.choice(letters.FOOTERS)])
+    ending = draw.choice(letters.FAREWELLS) + draw.choice(
+        ["", "\n\n" + draw.choice(letters.FOOTERS)]
+    )
     return f"{draw.choice(letters.GREETINGS)}\n\n{text}\n\n{ending}"
 
 

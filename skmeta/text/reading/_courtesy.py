@@ -1,13 +1,13 @@
 """Find a message's greeting, farewell, signature and disclaimer, which say nothing of its subject.
 
-A text is cut into phrases, at punctuation and line breaks. A phrase that is made of courtesies is
-dropped, and so are the names and stock phrases that follow it. If nothing else is left, all stays.
+A text is cut into phrases, at punctuation and line breaks. Phrases that are made of courtesies are
+dropped. So is what follows a signature, up to any sign that the message goes on. If nothing else
+is left, all stays.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat, zip_longest
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -24,29 +24,34 @@ _WORDS = {
         interest amount system name call down off full empty""",
     OPENING: """sir sirs madam team support service customer customers folks guys everyone all
         friend friends colleague colleagues mr mrs ms dr helpdesk desk department staff morning
-        afternoon evening finds fine doing going bother bothering disturb trouble sorry apologies
-        quick question query writing write reaching ask wondering concern herr frau damen herren
-        zusammen tag días tardes madame monsieur день""",
+        afternoon evening finds fine doing going bother bothering disturb trouble sorry
+        apologies quick question query english language health mail email anyone attn attention
+        happy monday tuesday wednesday thursday friday contacting getting quickly prompt assist
+        writing write reaching ask wondering concern herr frau damen herren zusammen tag días
+        tardes madame monsieur день""",
     CLOSING: """advance best kind kindest warm warmest yours look looking forward hearing reply
-        response answer soon assistance attention consideration patience care take speak talk know
-        let lot million sent iphone ipad android phone mobile device outlook app tel fax office
-        excuse typos brevity email e-mail mail message messages attachment attachments files
-        contents contain contains information intended solely named use individual entity addressed
-        received receive error mistake notify inform contact sender delete destroy immediately copy
-        copies copying disclose distribute distribution strictly legally views opinions expressed
-        author company registered number rights reserved environment consider print think viruses
-        scanned click freundlichen freundliche viele beste liebe vielen voraus gesendet von meinem
-        mit im bien ystävällisin paljon etukäteen muchas un vänliga med vriendelijke met""",
-    POLITE: """hope hoping well good great nice lovely wonderful day week weekend today time help
-        helping kindly apologize""",
-    GREETING: """hi hello hey hiya howdy dear greetings hallo guten geehrte geehrter servus hei moi
-        terve hej bonjour bonsoir hola buenos buenas estimado estimada estimados ciao buongiorno olá
-        prezado prezados привет здравствуйте добрый 你好 您好 こんにちは 안녕하세요 merhaba""",
-    FAREWELL: """regards rgds br sincerely faithfully respectfully cheers wishes warmly bye goodbye
-        grüße grüßen grüsse gruß mfg terveisin cordialement salutations saludos saludo atentamente
-        saluti atenciosamente cumprimentos groet groeten hälsningar mvh уважением""",
-    THANKS: """thanks thank thx tia appreciate appreciated grateful danke dank kiitos merci gracias
-        grazie obrigado obrigada bedankt tack спасибо 谢谢""",
+        response answer soon assistance attention consideration patience care take speak talk
+        know need questions let lot million sent iphone ipad android phone mobile device outlook
+        app tel fax office excuse typos brevity email e-mail mail message messages attachment
+        attachments files contents contain contains information intended solely named use
+        individual entity addressed received receive error mistake notify inform contact sender
+        delete destroy immediately copy copies copying disclose distribute distribution strictly
+        legally views opinions expressed author company registered number rights reserved
+        environment consider print think viruses scanned click freundlichen freundliche viele
+        beste liebe vielen voraus gesendet von meinem mit im bien ystävällisin paljon etukäteen
+        muchas un vänliga med vriendelijke met""",
+    POLITE: """hope hoping trust well good great nice lovely wonderful day week weekend today
+        time help helping kindly apologize""",
+    GREETING: """respected hi hello hey hiya howdy dear greetings hallo guten geehrte geehrter
+        servus hei moi terve hej bonjour bonsoir hola buenos buenas estimado estimada estimados
+        ciao buongiorno olá prezado prezados привет здравствуйте добрый 你好 您好 こんにちは 안녕하세요
+        merhaba""",
+    FAREWELL: """regards rgds br sincerely faithfully respectfully cheers wishes warmly bye
+        goodbye grüße grüßen grüsse gruß mfg terveisin cordialement salutations saludos saludo
+        atentamente saluti atenciosamente cumprimentos groet groeten hälsningar mvh
+        уважением""",
+    THANKS: """thanks thank thx tia appreciate appreciated grateful danke dank kiitos merci
+        gracias grazie obrigado obrigada bedankt tack спасибо 谢谢""",
     LEGAL: """confidential confidentiality privileged recipient recipients addressee disclaimer
         unauthorised unauthorized prohibited disclosure dissemination unsubscribe printing""",
 }
@@ -58,7 +63,13 @@ _SIGNS = re.compile(r"Sent from (?:my|Mail) |Get Outlook for |(?:All the b|B)est
 # The chunks by which those phrases are found.
 _is_phrase_hint = re.compile(r"(?i:morning|afternoon|evening|whom|best,$)|Sent$|Outlook$").match
 _CHUNK = re.compile(r"(\s*+)\S++")
-_MIN_DISCLAIMER_CHUNKS, _MAX_CHUNKS = 7, 2000
+_ENDS_PHRASE = re.compile(r"(?<!Mr)(?<!Ms)(?<!Dr)(?<!Mrs)(?<!\b[A-Z])\. *$|[,!?:;] *$|^-$").search
+_INTRODUCES = re.compile(r"(?i:my name is) [A-Z]").match
+_IS_SMALL_TALK = re.compile(r"(?i)how(?: are you|'s it going| is it going)\b").match
+_GOES_ON = re.compile(
+    r"(?i)p\.? ?s\b|(?:from|subject):|.*(?:wrote:|forwarded|original message)"
+).match
+_MIN_DISCLAIMER_CHUNKS, _MAX_SIGNATURE, _MAX_CHUNKS = 7, 80, 2000
 
 
 def _word(chunk: str) -> str:
@@ -85,64 +96,101 @@ def _kind(chunk: str) -> int:
     )
 
 
-def _phrases(text: str, chunks: list[str], kinds: list[int]) -> Iterator[slice]:
-    start = 0
-    for at, spaces in enumerate(_CHUNK.findall(text)):
+class _Phrase:
+    """Some chunks between two breaks, and how many of each kind there are."""
+
+    def __init__(self, places: slice, chunks: list[str], kinds: list[int], before: str) -> None:
+        self.places = places
+        self.starts_line, self.starts_paragraph = "\n" in before, before.count("\n") > 1
+        self.text, self.size = " ".join(chunks[places]).strip(), places.stop - places.start
+        self.count = n = kinds[places].count
+        self.content, self.names = n(CONTENT), n(NAME)
+        self.stock = n(OPENING) + n(CLOSING) + n(POLITE) + n(LEGAL)
+        self.asks = self.text.endswith("?") and not _IS_SMALL_TALK(self.text)
+
+    def is_name(self) -> bool:
+        # "Actually," starts a sentence.
+        is_lone_word = self.size == 1 and self.text.endswith(",") and not self.starts_line
+        return 0 < self.names <= self.size <= 5 and not (self.content or self.asks or is_lone_word)
+
+    def greets(self, has_greeted: bool) -> bool:
+        """Tell whether it belongs to the opening of a message that has not come to its point."""
+        if self.asks:
+            return False
+        if self.count(GREETING) or _OPENS(self.text):
+            is_address = self.count(FILLER) <= 2 + self.count(POLITE) or bool(_OPENS(self.text))
+            return is_address and self.content <= (self.size == 2) and self.names <= 4
+        if _INTRODUCES(self.text):
+            return self.size <= 7 and self.content <= 2
+        if self.count(THANKS):
+            return has_greeted and self.content <= 2
+        if not has_greeted:
+            return (
+                self.count(OPENING) > 0 and self.stock + self.text.endswith(" -") == self.size <= 4
+            )
+        polite = self.count(OPENING) + self.count(POLITE)
+        return 3 * (self.content + self.names) + self.count(CLOSING) <= polite or bool(
+            _IS_SMALL_TALK(self.text)
+        )
+
+    def takes_leave(self) -> bool:
+        if self.asks:
+            return False
+        if _SIGNS(self.text) and self.size <= 7:
+            return True
+        if self.count(FAREWELL) or self.count(THANKS):
+            # "cheers john" has a name in lower case.
+            return 2 * self.content <= self.stock or self.size == 2
+        is_long = self.size >= _MIN_DISCLAIMER_CHUNKS
+        return is_long and 0 < self.count(LEGAL) >= 2 * self.content - self.stock
+
+
+def _phrases(text: str, chunks: list[str]) -> Iterator[_Phrase]:
+    kinds, spaces, start = list(map(_kind, chunks)), _CHUNK.findall(text), 0
+    for at in range(1, len(chunks)):
         # "... my card Kind regards" has lost its line break.
         follows = kinds[at + (kinds[at] in (CLOSING, FILLER) and at + 1 < len(kinds))]
-        is_lost_break = follows in (FAREWELL, THANKS) and chunks[at].istitle()
-        is_lost_break &= kinds[at - 1] != CLOSING
-        if at > start and (
-            is_lost_break or "\n" in spaces or chunks[at - 1].rstrip()[-1:] in ".,!?:;"
-        ):
-            yield slice(start, at)
+        is_lost = (
+            follows in (FAREWELL, THANKS) and chunks[at].istitle() and kinds[at - 1] != CLOSING
+        )
+        if is_lost or "\n" in spaces[at] or _ENDS_PHRASE(chunks[at - 1]):
+            yield _Phrase(slice(start, at), chunks, kinds, spaces[start])
             start = at
-    yield slice(start, len(chunks))
+    yield _Phrase(slice(start, len(chunks)), chunks, kinds, spaces[start])
 
 
-def _courtesy(phrase: str, kinds: list[int], before: int | None) -> int | None:
-    """Return the kind of courtesy that a phrase is, given that of the phrase before it."""
-    n = Counter(kinds)
-    if _OPENS(phrase):
-        n[GREETING] += 1
-    if _SIGNS(phrase) and len(kinds) <= 6:
-        return FAREWELL
-    if phrase.endswith("?"):
-        return before if _word(phrase).startswith(("how are you", "how is it going")) else None
-    if n[GREETING]:
-        is_only_address = not n[CONTENT] and n[NAME] + n[CLOSING] <= 3
-        return GREETING if is_only_address and not phrase.endswith("?") else None
-    stock = n[CLOSING] + n[POLITE] + n[OPENING] + n[LEGAL]
-    if n[FAREWELL] or n[THANKS]:
-        # "cheers john" has a name in lower case.
-        if 2 * n[CONTENT] <= stock or (len(kinds) == 2 and kinds[0] != CONTENT):
-            return FAREWELL if n[FAREWELL] or n[NAME] or before == FAREWELL else THANKS
-    elif n[LEGAL] and len(kinds) >= _MIN_DISCLAIMER_CHUNKS and 2 * n[CONTENT] <= stock + n[LEGAL]:
-        return FAREWELL
-    elif before == GREETING:
-        return GREETING if n[CONTENT] + n[NAME] + n[CLOSING] == 0 else None
-    elif before is not None and 2 * n[CONTENT] <= stock + n[NAME] * (1 + (before == FAREWELL)):
-        return FAREWELL if n[NAME] else before
-    return None
+def _closes(phrase: _Phrase, after: _Phrase | None) -> bool:
+    """Tell whether a phrase ends a letter, so that what follows it is a signature."""
+    is_signed = after is not None and (after.is_name() or (after.starts_line and after.size <= 2))
+    if phrase.takes_leave():
+        return is_signed or phrase.starts_paragraph or phrase.names > 0 or not phrase.count(THANKS)
+    if phrase.starts_line and phrase.is_name() and phrase.names == phrase.size > 1:
+        return after is None or (after.starts_line and phrase.text[-1] not in ".:")
+    is_stock = phrase.stock > 2 * phrase.content and not phrase.asks
+    return is_stock and after is not None and (after.is_name() or after.takes_leave())
 
 
 def _in_text(text: str, chunks: list[str]) -> list[int]:
     """Return the places of the courtesies among the cleaned chunks of a glued text."""
     if len(chunks) > _MAX_CHUNKS:
         return []
-    kinds = list(map(_kind, chunks))
-    found: list[int] = []
-    kind, is_letter, has_subject = None, "\n" in text, False
-    for phrase in _phrases(text, chunks, kinds):
-        if not (words := " ".join(chunks[phrase]).strip()):
-            continue
-        kind = _courtesy(words, kinds[phrase], kind)
-        if kind is None:
-            has_subject |= any(map(str.isalnum, words))
+    phrases = [phrase for phrase in _phrases(text, chunks) if phrase.text.strip(".")]
+    found: list[_Phrase] = []
+    is_letter, has_subject, signature_end = "\n" in text, False, 0
+    for phrase, after in zip_longest(phrases, phrases[1:]):
+        if phrase.asks or _GOES_ON(phrase.text):
+            signature_end = 0
+        if phrase.places.start < signature_end:
+            found.append(phrase)
+        elif phrase.greets(bool(found)) if not has_subject else _closes(phrase, after):
+            found.append(phrase)
+            is_letter, signature_end = True, has_subject * (phrase.places.stop + _MAX_SIGNATURE)
+        elif phrase.takes_leave():  # a bare "thank you" may be what the text is about
+            found.append(phrase)
         else:
-            found += range(phrase.start, phrase.stop)
-            is_letter |= kind != THANKS  # a bare "thank you" may be what the text is about
-    return found if is_letter and has_subject else []
+            has_subject |= any(map(str.isalnum, phrase.text))
+    spans = (range(phrase.places.start, phrase.places.stop) for phrase in found)
+    return list(chain.from_iterable(spans)) if is_letter and has_subject else []
 
 
 def find_courtesies(memo: Memo, chunks: Ragged, texts: list[str]) -> list[int]:
