@@ -91,8 +91,13 @@ def check_output(arguments: argparse.Namespace, sources: Sequence[str]) -> None:
     from skmeta.formats import check_can_write
 
     check_can_write(arguments.output, **write_options(arguments))
-    if any(is_same_file(arguments.output, source) for source in sources):
-        raise ValueError(f"The output {arguments.output} is also a source. Choose another name.")
+    check_is_no_input(arguments.output, sources)
+
+
+def check_is_no_input(output: str, sources: Sequence[str]) -> None:
+    """Raise if writing the output would replace a file that is read."""
+    if any(is_same_file(output, source) for source in sources):
+        raise ValueError(f"The output {output} is also a source. Choose another name.")
 
 
 def is_same_file(first: str, second: str) -> bool:

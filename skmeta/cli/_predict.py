@@ -52,15 +52,17 @@ def _find_columns(sheet: Any, columns: list[Any], arguments: argparse.Namespace)
     """Take the sheet's header, and return the position of each of the model's columns."""
     from skmeta import sheets
     from skmeta.blocks import TEXT
+    from skmeta.sheets.names import is_named
 
     texts = iter(arguments.text)
     keys = [next(texts, name) if kind == TEXT else name for name, kind in columns]
     layout = sheets.Layout((1,), "label", sheets.names.LABEL)
     sheets.find_header(sheet, layout, arguments.header, _sheets.names_among(keys))
-    if not arguments.text and sheet.width == len(columns) == 1:
-        return [0]
-    if sheet.format == "fasttext" and not arguments.text and len(columns) == 1:
-        return [1]
+    if len(columns) == 1 and not arguments.text:
+        if sheet.format == "fasttext":
+            return [sheet.names.index("text")]
+        if sheet.width == 1 and all(is_named(name, sheets.names.TEXT) for name in sheet.names):
+            return [0]
     advice = "Name each column of texts with --text."
     if not arguments.text and (keys[0] is None or (sheet.names and keys[0] in range(sheet.width))):
         # The model does not know what its texts are called.
@@ -107,30 +109,23 @@ def _predict(model: Any, X: Any, accuracy: float | None) -> dict[str, list[Any]]
     """Return the columns to add."""
     import numpy as np
 
-    head = model.pipeline_[-1]
     if not hasattr(model, "classes_"):
-        columns = np.atleast_2d(model.predict(X).T)
-        names = (
-            [f"prediction_{at}" for at in range(len(columns))]
-            if len(columns) > 1
-            else ["prediction"]
-        )
         # The shortest digits that give the same float32.
-        return {
-            n: [*map(float, c.astype(np.float32).astype(str))]
-            for n, c in zip(names, columns, strict=True)
-        }
-    logits = model.decision_function(X)
+        targets = np.atleast_2d(model.predict(X).T).astype(np.float32).astype(str).astype(float)
+        suffixes = [f"_{at}" for at in range(len(targets))] if len(targets) > 1 else [""]
+        return {f"prediction{s}": own for s, own in zip(suffixes, targets.tolist(), strict=True)}
+    head, logits = model.pipeline_[-1], model.decision_function(X)
     probabilities, labels = head.probabilities(logits).astype(float).round(4), head.labels(logits)
-    if accuracy is not None:
-        labels = model.predict_or_abstain(X, accuracy=accuracy)
     if isinstance(labels, np.ndarray) and labels.ndim == 1:
-        return {"prediction": labels.tolist(), "probability": probabilities.max(axis=1).tolist()}
-    rows = list(zip(head.indicators(logits), probabilities, strict=True))
-    return {
-        "prediction": [model.classes_[is_given].tolist() for is_given, _ in rows],
-        "probability": [chances[is_given].tolist() for is_given, chances in rows],
-    }
+        labels, chances = labels.tolist(), probabilities.max(axis=1).tolist()
+    else:
+        are_given = head.indicators(logits)
+        labels = [model.classes_[is_given].tolist() for is_given in are_given]
+        chances = [own[given].tolist() for own, given in zip(probabilities, are_given, strict=True)]
+    if accuracy is not None:
+        answers = zip(labels, model.predict_or_abstain(X, accuracy=accuracy), strict=True)
+        labels = [None if answer is None else label for label, answer in answers]
+    return {"prediction": labels, "probability": chances}
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -139,10 +134,8 @@ def run(arguments: argparse.Namespace) -> None:
     suffix = output.suffix.lower() if output else ""
     if suffix not in _SUFFIXES:
         raise ValueError(f"Cannot write {arguments.output}: end its name in .csv, .tsv or .jsonl.")
-    if output and any(
-        _common.is_same_file(str(output), f) for f in (arguments.sheet, arguments.model)
-    ):
-        raise ValueError(f"The output {arguments.output} is also an input. Choose another name.")
+    if output:
+        _common.check_is_no_input(arguments.output, [arguments.sheet, arguments.model])
     from skmeta._utils.cache import shared_cache
     from skmeta.blocks import TEXT
     from skmeta.models import load_model

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--classes",
         nargs="+",
         metavar="NAME[=DESCRIPTION]",
-        help="classes that need no example, or a file with one on each line",
+        help="classes that need no example, or a .txt file with one on each line",
     )
     add("--symmetric", action="store_true", help="the order within a pair must not matter")
     add("--embedding", default="auto", metavar="SRC", help=_common.SOURCE_HELP)
@@ -67,17 +67,17 @@ def _check_flags(arguments: argparse.Namespace) -> None:
     if not arguments.output.endswith(".safetensors"):
         raise ValueError(f"The name of a model file ends in .safetensors; got {arguments.output}.")
     check_writable(arguments.output)
-    if any(
-        _common.is_same_file(arguments.output, f) for f in (arguments.sheet, arguments.embedding)
-    ):
-        raise ValueError(f"The output {arguments.output} is also an input. Choose another name.")
+    _common.check_is_no_input(arguments.output, [arguments.sheet, arguments.embedding])
 
 
 def _read_classes(entries: list[str], encoding: str | None) -> Any:
     """Return the ``class_descriptions``. A name alone describes itself."""
     from skmeta._utils.decoding import naming_errors, stream_lines
 
-    if len(entries) == 1 and Path(entries[0]).suffix in (".txt", ".csv", ".tsv"):
+    suffix = Path(entries[0]).suffix.lower() if len(entries) == 1 else ""
+    if suffix in (".csv", ".tsv", ".json", ".jsonl"):
+        raise ValueError("--classes takes a .txt file, with NAME or NAME=DESCRIPTION on each line.")
+    if suffix == ".txt":
         with naming_errors(entries[0]):
             lines = stream_lines(expand_home(entries[0]), encoding)
             entries = [line.replace("\t", "=", 1) for line in lines if line.strip()]

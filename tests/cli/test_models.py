@@ -107,12 +107,14 @@ def test_a_target_with_categories_and_numbers(run):
     assert "decimals or thousands" in run("predict m.safetensors", stdin=content, status=1)
 
 
+@pytest.mark.filterwarnings("default::UserWarning")
 def test_fasttext_may_give_a_text_several_labels(run, tmp_path):
     content = "".join(f"__label__{label} __label__any {text}\n" for text, label in ROWS)
     assert "Held-out accuracy" in run("train a.txt -o m.safetensors --folds 2", {"a.txt": content})
     run("predict m.safetensors -o out.jsonl", stdin="Soup, bread and cheese")
     row = json.loads((tmp_path / "out.jsonl").read_text("utf-8"))
     assert (row["prediction"], len(row["probability"])) == (["any", "food"], 2)
+    assert parsed(run("predict m.safetensors --accuracy 0.9999", stdin="Soup"))[1][1] == ""
 
 
 @pytest.mark.parametrize(
@@ -179,6 +181,7 @@ def test_no_text_becomes_a_formula(run, model):
 def test_predict_takes_no_other_column_unasked(run, model):
     files = {"a.csv": as_csv([("id", "subject"), *enumerate(NEW)])}
     assert re.search(r"'body'.*--text", run(f"predict {model} a.csv", files, status=1))
+    assert "--text" in run(f"predict {model} b.csv", {"b.csv": "label\nfood\n"}, status=1)
     found = parsed(run(f"predict {model} a.csv --text subject"))
     assert [row[2] for row in found[1:]] == list(NEW.values())
 
@@ -187,7 +190,7 @@ def test_a_late_fault_leaves_the_earlier_output(run, model, tmp_path, monkeypatc
     monkeypatch.setattr(_predict, "_PART_CHARACTERS", 500)
     files = {"a.csv": as_csv([("body", "label"), *ROWS, "abc"]), "b.csv": "earlier"}
     assert "line 29 has 3 cells" in run(f"predict {model} a.csv -o b.csv", files, status=1)
-    assert "also an input" in run(f"predict {model} b.csv -o b.csv", status=1)
+    assert "also a source" in run(f"predict {model} b.csv -o b.csv", status=1)
     assert ".csv, .tsv or .jsonl" in run(f"predict {model} a.csv -o b.xlsx", status=1)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.csv"]
     assert (tmp_path / "b.csv").read_text() == "earlier"
