@@ -2,15 +2,15 @@
 Classify texts in another language
 ==================================
 
-The built-in table is English. For other languages, name a multilingual model: only its tokenizer
-and its token table are used, so nothing needs torch. This scores the topics of SIB-200 in eight
-languages, with TF-IDF first as the baseline.
+``TextClassifier`` sees that its training texts are not English, and takes the multilingual table
+inside the package. This scores the topics of SIB-200 in eight languages, with TF-IDF first as the
+baseline.
 
-It downloads the model (470 MB) and the benchmark.
+It downloads only the benchmark.
 """
 
 from skmeta import TextClassifier
 from skmeta.evaluation import evaluate_sentences
 
-model = TextClassifier("hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
-print(evaluate_sentences({"TextClassifier": model}, suite="classification", tasks="SIB-200"))
+candidates = {"TextClassifier": TextClassifier()}
+print(evaluate_sentences(candidates, suite="classification", tasks="SIB-200"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from skmeta._utils.files import expand_home, private_copy
 
-SOURCE_HELP = "a vector file, builtin:en, hf:ORG/MODEL, spacy:NAME or a name from the catalogue"
+SOURCE_HELP = "a file, builtin:en, builtin:multi, hf:ORG/MODEL, spacy:NAME or a catalogue entry"
 OUTPUT_HELP = "the file to write: .safetensors (native), .vec or .txt (text), or .bin (binary)"
 
 _READ_OPTIONS = (

@@ -47,8 +47,8 @@ class Distiller(TextTransformer):
         A sentence-transformers model, by its name or folder; or any transformer from texts to
         vectors, such as a meta-embedding of several encoders, of which a clone is fitted.
     start : source, MetaEmbedding or None, default="builtin:en"
-        The table to start from, which also decides what words outside the texts get. None is
-        the token table of a teacher that is given by name, which suits other languages.
+        The table to start from, which also decides what words outside the texts get. For other
+        languages, pass "builtin:multi". None is the token table of a teacher given by name.
     n_components : int, default=None
         The most dimensions of the table. By default, the teacher's width.
     alpha : float or "auto", default="auto"
@@ -158,7 +158,7 @@ class Distiller(TextTransformer):
         if np.mean(np.diff(counts.indptr) == 0) > 0.5:
             raise ValueError(
                 "The start's tokenizer knows nothing of most texts. For another language, pass "
-                "start=None with a teacher that knows it."
+                "start='builtin:multi' or start=None, with a teacher that knows it."
             )
         targets = _encode(teacher, texts)
 

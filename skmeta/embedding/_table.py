@@ -290,7 +290,8 @@ class Embedding(WordVectors):
     def save_pretrained(self, folder: PathLike) -> None:
         """Write a distilled table as a folder that model2vec and sentence-transformers load.
 
-        Both then give the vectors that :class:`TextVectorizer` gives with ``clean=False``.
+        A built-in table's credits and licences go beside it, in the file ``NOTICE``.
+        Both libraries give the vectors that :class:`TextVectorizer` gives with ``clean=False``.
 
         Parameters
         ----------

@@ -4,18 +4,28 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from skmeta._utils.files import PathLike, atomic_write, expand_home
 from skmeta.embedding import Embedding, table_from_arrays
 from skmeta.formats import ReadOptions, read_table
 
 PREFIX = "builtin:"
 # A numbered table never changes. A name without a number is the newest of its language.
-_FILE_OF = {"en": "en-1", "en-1": "en-1"}
+_FILE_OF = {"en": "en-1", "en-1": "en-1", "multi": "multi-1", "multi-1": "multi-1"}
+_FOLDER = Path(__file__).with_name("data")
 
 
 class BuiltinEmbedding(Embedding):
     """A table that a pickle names by its number, and does not carry."""
 
     _name: str
+
+    def save_pretrained(self, folder: PathLike) -> None:
+        super().save_pretrained(folder)
+        # The table's licence asks that its credits go with every copy.
+        with atomic_write(expand_home(folder) / "NOTICE") as file:
+            file.write(
+                b"\n".join((_FOLDER / name).read_bytes() for name in ("README.md", "NOTICE"))
+            )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_builtin, (PREFIX + self._name,)
@@ -26,7 +36,7 @@ class BuiltinEmbedding(Embedding):
 
 @cache
 def _open(name: str) -> Embedding:
-    path = Path(__file__).with_name("data") / f"{name}.safetensors"
+    path = _FOLDER / f"{name}.safetensors"
     table: Any = table_from_arrays(read_table(path, ReadOptions(mmap=True)), BuiltinEmbedding)
     table._name = name
     return table
@@ -37,7 +47,7 @@ def load_builtin(name: str) -> Embedding:
     if name.removeprefix(PREFIX) not in _FILE_OF:
         raise ValueError(
             f"This skmeta has no table {name!r}, only {[PREFIX + key for key in _FILE_OF]}. For a "
-            "newer table, upgrade skmeta; for other languages, pass "
-            "'hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'."
+            "newer table, upgrade skmeta; for other languages, pass the multilingual "
+            "'builtin:multi'."
         )
     return _open(_FILE_OF[name.removeprefix(PREFIX)])

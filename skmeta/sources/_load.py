@@ -90,7 +90,8 @@ def load_embedding(
         One of:
 
         - a file of word vectors, which may be compressed or an archive;
-        - ``"builtin:en"``: the English table inside the package;
+        - ``"builtin:en"`` or ``"builtin:multi"``: the English or the multilingual table inside
+          the package;
         - ``"hf:ORG/MODEL"`` or ``"hf:ORG/MODEL@REVISION"``: the token table and tokenizer of a
           model on the Hugging Face Hub, or the vector file in that repository;
         - ``"spacy:NAME"``: the vectors of an installed spaCy pipeline;

@@ -1,12 +1,14 @@
 """Tell whether a table knows the language of some texts, from the words that it lists."""
 
 import re
+import unicodedata
 import warnings
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from skmeta.embedding import WordVectors
+from skmeta.sources import load_embedding
 
 # A text is judged by its first characters, and a batch by a few of its texts.
 _N_JUDGED_CHARACTERS = 600
@@ -19,9 +21,7 @@ _FOREIGN_TEXT, _ENOUGH = 2, 6
 _FOREIGN_SHARE = 0.15
 _BYTES_PER_WORD, _MIN_LETTERS, _N_USUAL_WORDS = 6, 4, 6000
 
-_OTHER_SCRIPTS = (
-    "\u0370-\u1cff\u1f00-\u1fff\u3041-\u9fff\uac00-\ud7ff\uf900-\ufdff\ufe70-\ufefc\uff66-\uffdc"
-)
+_OTHER_SCRIPTS = "\u0370-\u1cff\u1f00-\u1fff\u2c80-\u2dff\u3041-\ud7ff\U00010000-\U00016fff"
 _LATIN = "a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af\u0300-\u036f\u1e00-\u1eff"
 # Ids, links and markup are made of Latin letters, so those count only as a chunk of their own.
 _PLAIN_WORD = re.compile(
@@ -54,6 +54,12 @@ class LowCoverageWarning(UserWarning):
     """
 
 
+def has_many_scripts(table: WordVectors) -> bool:
+    """Tell whether a quarter of the bytes of a table's last words lie outside ASCII."""
+    last = table.words.buffer[-(2**17) :]
+    return 4 * np.count_nonzero(last > 127) >= len(last)
+
+
 class _Knowledge:
     """What a table's own list of words tells of the languages that it knows."""
 
@@ -62,7 +68,7 @@ class _Knowledge:
         # Most languages share their shortest words with others.
         self.common = frozenset(word for word in self.words[:_N_COMMON_WORDS] if len(word) > 2)
         self.letters = None
-        if table.has_pieces and np.mean(self.words.buffer[-(2**17) :] > 127) >= 0.25:
+        if table.has_pieces and has_many_scripts(table):
             letters = self.words.buffer[: 2**22].tobytes().decode(errors="ignore")
             self.letters = frozenset(letters)
 
@@ -75,10 +81,11 @@ class _Knowledge:
 
     def strangeness(self, text: str) -> float:
         """Return the number of a text's unknown words, less a weighted count of its known ones."""
+        text = unicodedata.normalize("NFKC", text)
         words = set(_PLAIN_WORD.findall(text.lower() if text.isupper() else text))
         if self.letters is not None:
-            lacking = (sum(letter not in self.letters for letter in w.lower()) for w in words)
-            return sum(2 * n - len(word) for n, word in zip(lacking, words, strict=True)) / 4
+            letters = filter(str.isalpha, "".join(words).lower())
+            return sum(-1 if letter in self.letters else 1 for letter in letters) / _MIN_LETTERS
         return sum(map(self._strangeness_of_word, words))
 
     def _strangeness_of_word(self, word: str) -> float:
@@ -125,12 +132,12 @@ def _sample(texts: list[str], n_texts: int) -> list[str]:
 
 def choose_table(texts: list[str]) -> str:
     """Return the name of the built-in table that suits some training texts."""
-    return "builtin:en"
+    english = _knowledge_of(load_embedding("builtin:en"))
+    is_foreign = english.lacks_language(_sample(texts, _N_TEXTS_TO_CHOOSE))
+    return "builtin:multi" if is_foreign else "builtin:en"
 
 
-def warn_if_unknown_language(
-    texts: list[str], table: WordVectors, n_pieces: int | None = None
-) -> None:
+def warn_if_unknown_language(texts: list[str], table: WordVectors) -> None:
     """Warn if a sample of the texts is in a language that a table does not know."""
     if len(texts) == 1 and len(texts[0]) < 4 * _ENOUGH and texts[0].isascii():
         return

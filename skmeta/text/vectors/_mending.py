@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from skmeta._utils.locks import cached_property
 from skmeta.embedding import WordVectors
+from skmeta.text._languages import has_many_scripts
 from skmeta.text.reading import Speller
 from skmeta.text.tokenize import lexicon_of
 
@@ -25,7 +24,7 @@ def count_spelt_words(table: WordVectors) -> int:
     if len(table) < _MIN_LISTED or table.has_subwords or not table.frequency_ordered:
         return 0
     # A table of many scripts lists too few words of any one language.
-    return 0 if np.mean(table.words.buffer[-(2**17) :] > 127) >= 0.25 else _N_SPELT
+    return 0 if has_many_scripts(table) else _N_SPELT
 
 
 def _stems(word: str) -> list[str]:
