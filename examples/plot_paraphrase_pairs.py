@@ -2,55 +2,63 @@
 Recognise paraphrases
 =====================
 
-``PairFeaturizer`` encodes the two texts of a pair with one encoder and compares the vectors.
+``PairClassifier`` matches each word of a text with the nearest word of the other, and learns from
+how good those matches are.
 
 The few pairs here are model-written and model-labelled. For a real task, take ``data`` and
-``target`` from ``skmeta.datasets.fetch_sentence_benchmark("MRPC")``, and use the default features,
-``[u * v, |u - v|]``, with a ``DropoutMLPClassifier``.
+``target`` from ``skmeta.datasets.fetch_sentence_benchmark("MRPC")``.
 """
 
 import matplotlib.pyplot as plt
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from skmeta import PairFeaturizer, TextVectorizer
+from skmeta import MatchFeaturizer, PairClassifier
 
-paraphrases = [
-    ("The film starts at eight.", "The movie begins at 8."),
-    ("She bought a cheap car.", "She purchased an inexpensive vehicle."),
-    ("The doctor examined the child.", "A physician checked the kid."),
-    ("Prices rose quickly last year.", "Costs increased rapidly in the past year."),
-    ("He repaired the broken roof.", "He fixed the damaged roof."),
-    ("The shop shuts early today.", "Today the store closes sooner."),
-    ("A huge storm hit the coast.", "A massive hurricane struck the shore."),
-    ("Our team won the match.", "We were the winners of the game."),
-    ("The pupils finished their exam.", "The students completed the test."),
-    ("This soup tastes wonderful.", "The soup is delicious."),
-    ("The firm hired ten workers.", "The company employed 10 people."),
-    ("Police arrested the thief.", "Officers caught the robber."),
+# Each sentence, a paraphrase of it, and a sentence that shares its words but not its meaning.
+sentences = [
+    ("The film starts at eight.", "The movie begins at 8.", "The shop shuts at eight."),
+    ("She bought a cheap car.", "She purchased an inexpensive vehicle.", "She ate a cheap meal."),
+    ("The doctor saw the child.", "A physician saw the kid.", "The pilot saw the mountain."),
+    ("Prices rose quickly.", "Costs increased rapidly.", "Smoke rose quickly."),
+    ("He repaired the broken roof.", "He fixed the damaged roof.", "He sold the broken guitar."),
+    ("The shop shuts early today.", "The store closes early today.", "The bus left early today."),
+    ("A huge storm hit the coast.", "A big storm struck the shore.", "A huge truck hit a wall."),
+    ("Our team won the match.", "Our team won the game.", "Our team painted the office."),
+    ("The pupils finished the exam.", "The students completed the test.", "We finished the cake."),
+    ("This soup tastes wonderful.", "This soup is delicious.", "This music sounds wonderful."),
+    ("The firm hired ten workers.", "The company hired 10 employees.", "The firm sank ten ships."),
+    ("Police arrested the thief.", "Officers caught the robber.", "Police closed the bridge."),
 ]
-firsts, seconds = zip(*paraphrases, strict=True)
-unrelated = list(zip(firsts, seconds[1:] + seconds[:1], strict=True))
-pairs = paraphrases + unrelated
-is_paraphrase = np.arange(len(pairs)) < len(paraphrases)
+pairs = [(first, other) for first, *others in sentences for other in others]
+labels = np.array(["paraphrase", "different"] * len(sentences))
 
 # %%
-# So few pairs support one feature, the cosine, and not hundreds.
+# A frame of two columns would do as well as a list of pairs. Which of two paraphrases comes first
+# means nothing, so the model is told to be symmetric.
 
-featurizer = PairFeaturizer(TextVectorizer(), features="cosine")
-cosines = featurizer.fit_transform(pairs)[:, 0]
-plt.hist([cosines[is_paraphrase], cosines[~is_paraphrase]], label=["paraphrase", "unrelated"])
-plt.xlabel("cosine")
+model = PairClassifier(symmetric=True).fit(pairs, labels)
+new = [
+    ("The road was shut.", "The street was closed."),
+    ("The road was shut.", "The piano was shut."),
+]
+for pair, label in zip(new, model.predict(new), strict=True):
+    print(pair, label)
+
+# %%
+# ``explain`` shows which words found a match.
+
+model.explain(("She bought a red car.", "She purchased a vehicle on Monday."))
+
+# %%
+# ``MatchFeaturizer`` gives the summary of the matches as named columns, for a plot or for any other
+# model. Sharing words says little here, but the worst match tells the classes apart.
+
+featurizer = MatchFeaturizer().fit(pairs)
+columns = dict(zip(featurizer.get_feature_names_out(), featurizer.transform(pairs).T, strict=True))
+for label in model.classes_:
+    is_own = labels == label
+    plt.scatter(columns["first_same"][is_own], columns["both_worst_match"][is_own], label=label)
+plt.xlabel("share of the first text's words that the second has")
+plt.ylabel("how badly the worst word is matched")
 plt.legend()
 plt.show()
-
-# %%
-# A frame of two columns would do as well as a list of pairs.
-
-model = make_pipeline(featurizer, StandardScaler(), LogisticRegression())
-print(f"accuracy: {cross_val_score(model, pairs, is_paraphrase, cv=4).mean():.2f}")
-model.fit(pairs, is_paraphrase)
-print(model.predict([("The road was shut.", "The street was closed."), ("It rains.", "I sing.")]))
