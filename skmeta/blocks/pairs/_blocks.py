@@ -49,12 +49,7 @@ class Comparison(NamedTuple):
             return parts[0]
         names, summaries, remainders, *all_terms = zip(*parts, strict=True)
         starts = np.cumsum([0, *map(len, summaries)])
-        shared, missing = (
-            join_terms(
-                [Terms(keys, pairs + at) for (keys, pairs), at in zip(own, starts, strict=False)]
-            )
-            for own in all_terms
-        )
+        shared, missing = (join_terms(list(map(Terms.after, own, starts))) for own in all_terms)
         return cls(names[0], np.vstack(summaries), np.vstack(remainders), shared, missing)
 
 
@@ -65,10 +60,8 @@ class MatchSummary(Block):
 
     def learn(self, comparison: Comparison) -> None:
         summary, self._names = comparison.summary, comparison.names
-        self._means = summary.mean(axis=0, dtype=float).astype(np.float32)
-        self._spreads = np.maximum(summary.std(axis=0, dtype=float), _LEAST_SPREAD).astype(
-            np.float32
-        )
+        self._means, spreads = np.array([summary.mean(0, float), summary.std(0, float)], "f4")
+        self._spreads = np.maximum(spreads, _LEAST_SPREAD)
 
     def features(self, comparison: Comparison) -> np.ndarray:
         deviations = (comparison.summary - self._means) / self._spreads
@@ -90,7 +83,7 @@ class MatchLandmarks(MatchSummary):
     def learn(self, comparison: Comparison) -> None:
         super().learn(comparison)
         rows = super().features(comparison)
-        self._landmarks = rows[:: -(-len(rows) // _N_LANDMARKS)].copy()
+        self._landmarks = rows[np.random.default_rng(0).permutation(len(rows))[:_N_LANDMARKS]]
         gram = self._nearness(self._landmarks.astype(float))
         self._center = gram.mean(axis=0).astype(np.float32)
         values, vectors = np.linalg.eigh(gram)
@@ -102,11 +95,8 @@ class MatchLandmarks(MatchSummary):
         squares = np.add.outer((rows**2).sum(axis=1), (self._landmarks**2).sum(axis=1))
         return np.exp(-_GAMMA * (squares - 2 * rows @ self._landmarks.T))
 
-    def _centred(self, comparison: Comparison) -> np.ndarray:
-        return self._nearness(super().features(comparison)) - self._center
-
     def features(self, comparison: Comparison) -> np.ndarray:
-        return self._centred(comparison) @ self._whitener
+        return (self._nearness(super().features(comparison)) - self._center) @ self._whitener
 
     def feature_names(self) -> None:
         return None
@@ -145,7 +135,7 @@ class PairTerms(Block):
         is_known = columns < len(self._keys)
         is_known[is_known] = self._keys[columns[is_known]] == keys[is_known]
         # Unknown terms count towards a row's length, so a held-out pair looks as a new one will.
-        shares = np.float32(1 / (np.bincount(pairs, minlength=n_pairs) + _SPARE_TERMS))
+        shares = 1 / (np.bincount(pairs, minlength=n_pairs) + _SPARE_TERMS).astype(np.float32)
         pairs = pairs[is_known]
         entries = shares[pairs], (pairs, columns[is_known])
         matrix = sparse.csr_matrix(entries, (n_pairs, len(self._keys)))

@@ -36,7 +36,7 @@ def on_grid(unit_vectors: np.ndarray) -> np.ndarray:
 @kernel(fastmath={"reassoc", "contract"})
 def _nearest(
     vectors: np.ndarray, word: int, words: np.ndarray, places: np.ndarray
-) -> tuple[int, float]:
+) -> tuple[int, np.float32]:
     """Return the first of the places whose word has the highest positive cosine, and that."""
     nearest, highest = NOWHERE, np.float32(0)
     for place in places:

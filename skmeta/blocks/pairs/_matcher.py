@@ -57,17 +57,16 @@ class WordMatcher(TextVectorizer):
             raise ValueError("fit needs at least one pair of texts; got none.")
         self._load_table()
         counts: Counter[str] = Counter()
-        _for_each_batch(
-            lambda texts: counts.update(self._word_reader.read(texts).count_pairs()),
-            firsts,
-            seconds,
-            1,
-        )
+
+        def count_words(texts: list[str]) -> None:
+            counts.update(self._word_reader.read(texts).count_pairs())
+
+        _for_each_batch(count_words, firsts, seconds, n_jobs=1)
         #: The training words, the most frequent first.
         self.words_ = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:_MAX_WORDS]
         # The last is for new words.
         frequencies = np.maximum([*map(counts.__getitem__, self.words_), 0], _LEAST_COUNT)
-        self._rarities = np.float32(1 - np.log(frequencies) / np.log(len(firsts) + 3))
+        self._rarities = (1 - np.log(frequencies) / np.log(len(firsts) + 3)).astype(np.float32)
         usual = self._vectors_of(self.words_[:_N_USUAL_WORDS], 1)
         lengths = np.linalg.norm(usual.astype(float), axis=1)
         self._usual_length = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
@@ -120,7 +119,7 @@ class WordMatcher(TextVectorizer):
     def _forget(self) -> None:
         super()._forget()
         for name in _DERIVED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}

@@ -26,6 +26,10 @@ class Terms(NamedTuple):
     keys: np.ndarray
     pairs: np.ndarray
 
+    def after(self, n_pairs: int) -> "Terms":
+        """Return the same terms for pairs that follow some others."""
+        return Terms(self.keys, self.pairs + n_pairs)
+
 
 def find_terms(matches: Matches, symmetric: bool) -> tuple[Terms, Terms]:
     """Return the terms of what the texts share, and of what only one of them has."""

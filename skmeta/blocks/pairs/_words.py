@@ -1,9 +1,10 @@
 """The words of pairs of texts, with what cleaning dropped from them, and what kind each is."""
 
 import re
+import weakref
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -83,7 +84,8 @@ def _cut_facts(words: list[str]) -> Ragged:
     return Ragged.with_lengths(values, np.fromiter(map(len, facts), np.int64))
 
 
-class _WordNumbers(NamedTuple):
+@dataclass(frozen=True)
+class _WordNumbers:
     """The cutter from chunks to the numbers that their words have in a memo of words."""
 
     memo: Memo
@@ -97,14 +99,15 @@ class WordReader:
 
     def __init__(self, clean: bool) -> None:
         self._clean, self._keeper = clean, MemoKeeper()
-        self._current = self._keeper.memo(), Reader(clean)
+        self._current = weakref.ref(self._keeper.memo()), Reader(clean)
 
     def read(self, texts: list[str]) -> "Words":
         """Return the words of texts."""
-        memo, reader = self._current
-        if (newest := self._keeper.memo()) is not memo:
+        (last_memo, reader), memo = self._current, self._keeper.memo()
+        if memo is not last_memo():
             # The cache has let the words go, so the chunks' numbers for them must go too.
-            memo, reader = self._current = newest, Reader(self._clean)
+            reader = Reader(self._clean)
+            self._current = weakref.ref(memo), reader
         return Words(reader.read(texts).by_text(_WordNumbers(memo)), memo)
 
 
