@@ -3,7 +3,8 @@ Compare the methods on the same sources
 =======================================
 
 Build a meta-embedding by each method, and score it on words and sentences; then do the same
-with the token tables of small models from the Hub. This is the command behind :doc:`/methods_compared`::
+with the token tables of small models from the Hub. This is the command behind
+:doc:`/methods_compared`::
 
     python examples/compare_methods.py glove.vec fasttext.vec wordnet.vec minilm.vec --folder built
 
