@@ -42,7 +42,7 @@ class Banking77:
         return MODELS[name]().fit(self.texts, self.labels)
 
     def track_fit_time_over_tfidf(self):
-        """The target is at most 3."""
+        """The target is at most 1."""
         ours, theirs = (best_time(lambda name=name: self._fit(name), 2) for name in MODELS)
         return ours / theirs
 

@@ -19,18 +19,18 @@ from skmeta.linear._problem import FINE, MAX_STEPS, NEVER_HELD, ROUGH, UNUSED, P
 # What the kernel does with its rows. It is one function, since that compiles soonest.
 _ADD, _SCORE, _REGRESS, _SEPARATE = range(4)
 _ADJOINT_SWEEPS = 4
-_NEAR, _FIRST_ROWS, _SETTLED = 0.05, 200, 0.15
-_REACH = 0.3
-_CELLS_PER_TASK = 100_000
+# How far beyond the margin a row stays in play: within a fit, and for trials of other strengths.
+_NEAR, _REACH = 0.05, 0.3
+# A working set has at least so many rows. It is complete when the others violate this little.
+_FIRST_ROWS, _SETTLED = 200, 0.15
+# A thread takes machines until they have so many rows in all.
+_ROWS_PER_TASK = 12_000
 
 
 class _Rows(NamedTuple):
     """Any blocks, in one set of types. A machine's weights are dense, sparse, and the intercept."""
 
     dense: np.ndarray
-    #: Where each dense block starts, and where in each row it has only zeros left.
-    starts: np.ndarray
-    stops: np.ndarray
     values: np.ndarray
     columns: np.ndarray
     #: Where each row's values start, block after block.
@@ -38,18 +38,11 @@ class _Rows(NamedTuple):
 
 
 def _join(dense: list[np.ndarray], matrices: list[Any], n_rows: int) -> _Rows:
-    starts = np.cumsum([0, *(block.shape[1] for block in dense)])
-    stops = np.empty((n_rows, len(dense)), np.uint32)
-    for at, block in enumerate(dense):
-        for rows in row_blocks(n_rows, 10_000):
-            stops[rows, at] = starts[at + 1] - (block[rows, ::-1] != 0).argmax(axis=1)
     joined = dense[0] if len(dense) == 1 else np.hstack([np.empty((n_rows, 0), np.float32), *dense])
     stacked = sparse.hstack(matrices or [sparse.csr_matrix((n_rows, 0))], "csr", np.float32)
     lengths = np.transpose([np.diff(matrix.indptr) for matrix in matrices])
     return _Rows(
         np.require(joined, np.float32, "CW"),
-        starts.astype(np.uint32),
-        stops,
         stacked.data,
         stacked.indices.astype(np.int32, copy=False).view(np.uint32),
         np.append(0, np.cumsum(lengths)).astype(np.uint64),
@@ -63,7 +56,8 @@ def _visit(
     n_sweeps: int,
     tolerance: float,
     data: _Rows,
-    strengths: np.ndarray,
+    dense_strengths: np.ndarray,
+    sparse_strengths: np.ndarray,
     ridges: np.ndarray,
     curvatures: np.ndarray,
     goals: np.ndarray,
@@ -72,9 +66,9 @@ def _visit(
     weights: np.ndarray,
 ) -> None:
     """Add some rows to a machine's weights by their duals, score them, or optimise their duals."""
-    dense, starts, stops, values, columns, bounds = data
-    width, n_dense = np.uint64(dense.shape[1]), stops.shape[1]
-    n_sparse, n_active, random = len(strengths) - n_dense, len(order), 1
+    dense, values, columns, bounds = data
+    width, n_sparse = np.uint64(dense.shape[1]), len(sparse_strengths)
+    n_active, random = len(order), 1
     for _ in range(n_sweeps):
         squares, n_moved, n_kept = 0.0, 0, 0
         for position in range(n_active):
@@ -88,9 +82,8 @@ def _visit(
             step = duals[row]
             if task != _ADD:
                 score = weights[-1]
-                for block in range(n_dense):
-                    for at in range(np.uint64(starts[block]), np.uint64(stops[row, block])):
-                        score += dense[row, at] * weights[at]
+                for at in range(width):
+                    score += dense[row, at] * weights[at]
                 for at in range(bounds[row * n_sparse], bounds[(row + 1) * n_sparse]):
                     score += values[at] * weights[width + columns[at]]
                 scores[row] = score
@@ -111,12 +104,10 @@ def _visit(
                 squares += (step * curvatures[row]) * (step * curvatures[row])
                 n_moved += 1
                 weights[-1] += step
-                for block in range(n_dense):
-                    scaled = step * strengths[block]
-                    for at in range(np.uint64(starts[block]), np.uint64(stops[row, block])):
-                        weights[at] += scaled * dense[row, at]
+                for at in range(width):
+                    weights[at] += step * dense_strengths[at] * dense[row, at]
                 for block in range(n_sparse):
-                    scaled, first = step * strengths[n_dense + block], row * n_sparse + block
+                    scaled, first = step * sparse_strengths[block], row * n_sparse + block
                     for at in range(bounds[first], bounds[first + 1]):
                         weights[width + columns[at]] += scaled * values[at]
         n_active = n_kept
@@ -192,8 +183,8 @@ class DescentSolver:
         n_rows, matrices = len(problem.costs), problem.matrices
         is_sparse = np.array([sparse.issparse(matrix) for matrix in matrices])
         self.block_order = np.argsort(is_sparse, kind="stable")
-        ordered, n_dense = [matrices[at] for at in self.block_order], np.sum(~is_sparse)
-        self.data = _join(ordered[:n_dense], ordered[n_dense:], n_rows)
+        ordered, self.n_dense = [matrices[at] for at in self.block_order], np.sum(~is_sparse)
+        self.data = _join(ordered[: self.n_dense], ordered[self.n_dense :], n_rows)
         self.edges = np.cumsum([0, *(matrix.shape[1] for matrix in ordered)])
         self.squares = np.column_stack([row_norms(matrix, squared=True) for matrix in matrices])
         self.ridges = (0.5 / np.maximum(problem.costs, 1e-30)).astype(np.float32)
@@ -205,11 +196,12 @@ class DescentSolver:
         self.strengths = strengths
         curvatures = (self.squares @ strengths + 1 + self.ridges).astype(np.float32)
         in_order = strengths[self.block_order].astype(np.float32)
-        self.settings = self.data, in_order, self.ridges, curvatures
+        by_feature = np.repeat(in_order[: self.n_dense], np.diff(self.edges[: self.n_dense + 1]))
+        self.settings = self.data, by_feature, in_order[self.n_dense :], self.ridges, curvatures
 
     def _each(self, function: Callable[..., Any], cases: list[tuple[int, ...]]) -> Iterator[Any]:
         """Yield ``function(*case)`` for each case, from threads."""
-        tasks = row_blocks(len(cases), 1 + _CELLS_PER_TASK // len(self.ridges) // 8)
+        tasks = row_blocks(len(cases), 1 + _ROWS_PER_TASK // len(self.ridges))
         for results in imap_in_threads(
             lambda task: [function(*case) for case in cases[task]], tasks, self.n_jobs
         ):

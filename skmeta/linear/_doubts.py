@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta.linear._prototypes import Space, sum_by, unit_rows
+from skmeta.linear._prototypes import Space, sum_by
+from skmeta.neighbors import unit_rows
 
 _MAX_CENTRES, _ROWS_PER_CENTRE, _MAX_CLUSTERED, _MAX_JUDGED = 256, 4, 4000, 2000
 # The weights of the signs of familiarity: nearness to a centre, known terms, and the top logit.

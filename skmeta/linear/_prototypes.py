@@ -9,25 +9,24 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
+from sklearn.neighbors import kneighbors_graph
 
 from skmeta.linear._calibration import fit_sigmoids, tune_thresholds
 from skmeta.linear._problem import Features
 from skmeta.linear._search import Solution
 from skmeta.linear._task import Task
+from skmeta.neighbors import unit_rows
 
 # Cosines are multiplied by this, to vary about as much as a machine's scores.
 _SCALE = 2.0
 # More rounds let the centres of small classes drift into large ones.
-_N_ROUNDS, _SHARPNESS = 2, 25.0
+_N_ROUNDS, _SHARPNESS, _SEED_WEIGHT = 2, 25.0, 0.5
+# An unlabelled text is assigned to a class together with its neighbours.
+_N_NEIGHBOURS, _NEIGHBOURS_SHARE = 10, 0.6
 # The centres' share of the score, and the unlabelled texts' say in the centres.
 _SHARES, _SAYS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9), (0.0, 0.5, 1.0)
 # The log-likelihood by which a departure from the usual share or say must pay.
 _SHARE_COST, _SAY_COST = 8.0, 2.0
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """Return rows of length 1, or 0."""
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-6)
 
 
 def sum_by(members: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -76,11 +75,22 @@ def _middle(members: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.nd
     return means[totals > 0].sum(axis=0) / max(np.sum(totals > 0), 1), means
 
 
+def _smooth(vectors: np.ndarray) -> np.ndarray:
+    """Return each vector drawn towards its neighbours, which are fewer in a small collection."""
+    if not (n_neighbours := min(_N_NEIGHBOURS, len(vectors) // 50)):
+        return vectors
+    graph = kneighbors_graph(unit_rows(vectors - vectors.mean(axis=0)), n_neighbours)
+    around = graph.astype(np.float32) @ vectors / n_neighbours
+    return vectors + _NEIGHBOURS_SHARE * (around - vectors)
+
+
 class Prototypes:
     """The centre of each class, from its examples and descriptions, seen from amid the classes."""
 
     def __init__(self, task: Task, vectors: np.ndarray, unlabeled: np.ndarray | None) -> None:
         self.task, self.vectors, self.unlabeled = task, vectors, unlabeled
+        if unlabeled is not None:
+            self.smoothed = _smooth(unlabeled)
         weights = np.append(task.votes, task.costs[task.n_examples :]).astype(np.float32)
         self.members = task.labels.matrix * weights[:, None]
         self.origin = _middle(self.members, vectors)[0]
@@ -100,10 +110,11 @@ class Prototypes:
         origin, is_known = self.origin, seeds.any(axis=1)
         for _ in range(_N_ROUNDS if self.unlabeled is not None else 0):
             # No class is pushed towards any size, and each stays tied to its seed.
-            cosines = unit_rows(self.unlabeled - origin) @ moved.T
+            cosines = unit_rows(self.smoothed - origin) @ moved.T
             shares = softmax(_SHARPNESS * cosines, axis=1) * np.maximum(cosines, 0) * is_known
             origin, means = _middle(shares, self.unlabeled)
-            moved = unit_rows(seeds + unit_rows(means - origin) * shares.any(axis=0)[:, None])
+            moves = unit_rows(means - origin) * shares.any(axis=0)[:, None]
+            moved = unit_rows(_SEED_WEIGHT * seeds + moves)
         return np.array([_affine(seeds, self.origin), _affine(moved, origin)])
 
     def _held_out_cosines(self) -> np.ndarray:

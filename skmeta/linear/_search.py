@@ -16,8 +16,9 @@ from skmeta.linear._problem import NEVER_HELD, UNUSED, Features, Problem
 Judge = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
 
 _MAX_GRAM_ROWS, _MAX_GRAM_WORK = 1000, 10**8
-# The search fits outputs until they have enough held-out examples, within these bounds.
-_ENOUGH_EXAMPLES, _MIN_OUTPUTS, _MAX_OUTPUTS = 800, 8, 80
+# The search fits tags until they have enough held-out examples, within these bounds. Classes that
+# exclude each other are judged together, so that a sample of them tells less.
+_ENOUGH_EXAMPLES, _N_TAGS, _N_CLASSES = 800, (8, 32), 80
 # It fits them on about so many of the rows that are never held out.
 _MAX_ROWS = 100_000
 # A step multiplies a strength by the factor. A first step must pay by so much log-likelihood, for
@@ -125,10 +126,10 @@ def _sample_outputs(held: np.ndarray) -> np.ndarray:
         return np.arange(held.shape[1])
     sizes = held.sum(axis=0)
     ranked = np.argsort(sizes, kind="stable")[min(np.sum(sizes == 0), len(sizes) - 1) :]
-    # Classes that exclude each other are judged together, so that a sample of them tells less.
-    are_exclusive = (held.sum(axis=1) == 1).all()
-    n_wanted = _MAX_OUTPUTS if are_exclusive else _ENOUGH_EXAMPLES / max(sizes[ranked].mean(), 1)
-    n_wanted = min(max(int(n_wanted), _MIN_OUTPUTS), _MAX_OUTPUTS, len(ranked))
+    n_wanted = int(np.clip(_ENOUGH_EXAMPLES / max(sizes[ranked].mean(), 1), *_N_TAGS))
+    if (held.sum(axis=1) == 1).all():
+        n_wanted = _N_CLASSES
+    n_wanted = min(n_wanted, len(ranked))
     return np.sort(ranked[np.int64((np.arange(n_wanted) + 0.5) * len(ranked) / n_wanted)])
 
 

@@ -10,10 +10,11 @@ from scipy.special import logsumexp
 from skmeta.linear._doubts import learn_familiarity, rate_familiarity, supported_accuracies
 from skmeta.linear._labels import Labels
 from skmeta.linear._problem import Features
-from skmeta.linear._prototypes import Prototypes, Space, apply, sum_by, unit_rows
+from skmeta.linear._prototypes import Prototypes, Space, apply, sum_by
 from skmeta.linear._search import HeldOut
 from skmeta.linear._svm import CalibratedSVM
 from skmeta.linear._task import Task
+from skmeta.neighbors import unit_rows
 
 #: A class with more examples than this learns nothing from its name, nor from its centre.
 FEW_EXAMPLES = 30

@@ -10,7 +10,8 @@ from skmeta.blocks import CATEGORY, TEXT, BlockUnion, as_categories
 from skmeta.linear import Features, Labels, TextSVM, read_weights
 from skmeta.models._descriptions import describe_classes, read_descriptions
 
-_MAX_UNLABELED = 20_000
+# Finding their neighbours takes quadratic time, and more would hardly move a class's centre.
+_MAX_UNLABELED = 10_000
 
 
 def take_rows(columns: list[Any], is_kept: np.ndarray) -> list[Any]:
