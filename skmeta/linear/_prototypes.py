@@ -4,7 +4,7 @@ With a handful of examples, a class's centre is a better guide than a margin. It
 where a name or unlabelled texts can help. Its score is linear, so it joins the machines' weights.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from skmeta.linear._calibration import fit_sigmoids, tune_thresholds
 from skmeta.linear._problem import Features
-from skmeta.linear._search import Solution
+from skmeta.linear._search import Solution, sample_outputs
 from skmeta.linear._task import Task
 from skmeta.neighbors import unit_rows
 
@@ -138,15 +138,17 @@ class Prototypes:
             say = 0.5 if task.costs[task.n_examples :].any() else 0.0
         usual = share, say
 
-        def mix(share: float, say: float) -> np.ndarray:
-            own = _SCALE * ((1 - say) * cosines[0] + say * cosines[1])
-            return (1 - share) * solution.scores + share * own
+        def mix(share: float, say: float, outputs: Any = slice(None)) -> np.ndarray:
+            own = _SCALE * ((1 - say) * cosines[0][:, outputs] + say * cosines[1][:, outputs])
+            return (1 - share) * solution.scores[:, outputs] + share * own
 
         def cost(point: tuple[float, float]) -> float:
             departures = np.subtract(point, usual) ** 2
-            return task.calibrate(mix(*point)).loss + departures @ [_SHARE_COST, _SAY_COST]
+            loss = task.calibrate(mix(*point, judged), judged).loss
+            return loss + departures @ [_SHARE_COST, _SAY_COST]
 
         if len(task.held):
+            judged = sample_outputs(task.is_positive[task.held])
             share = min(_SHARES, key=lambda share: cost((share, say)))
             if self.unlabeled is not None:
                 say = min(_SAYS, key=lambda say: cost((share, say)))

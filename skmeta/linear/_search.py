@@ -120,7 +120,7 @@ class _Search:
         return strengths, scores
 
 
-def _sample_outputs(held: np.ndarray) -> np.ndarray:
+def sample_outputs(held: np.ndarray) -> np.ndarray:
     """Return enough outputs to search on, from the rarest to the commonest."""
     if held.dtype != bool:
         return np.arange(held.shape[1])
@@ -159,7 +159,7 @@ def search_and_fit(
         strengths, scores = search.scaled(search.usual), np.empty((0, n_outputs), np.float32)
         if is_held.any():
             is_spared = (folds == NEVER_HELD) & (rng.permutation(n_rows) >= _MAX_ROWS)
-            outputs = _sample_outputs(targets[is_held])
+            outputs = sample_outputs(targets[is_held])
             own_folds = np.where(is_spared, UNUSED, folds)
             strengths, scores = search.run(solver, own_folds, outputs, judge)
             if is_spared.any() or len(outputs) < n_outputs:
