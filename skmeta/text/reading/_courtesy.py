@@ -44,8 +44,8 @@ _WORDS = {
         time help helping kindly apologize""",
     GREETING: """respected hi hello hey hiya howdy dear greetings hallo guten geehrte geehrter
         servus hei moi terve hej bonjour bonsoir hola buenos buenas estimado estimada estimados
-        ciao buongiorno olá prezado prezados привет здравствуйте добрый 你好 您好 こんにちは 안녕하세요
-        merhaba""",
+        ciao buongiorno olá prezado prezados привет здравствуйте добрый
+        你好 您好 こんにちは 안녕하세요 merhaba""",
     FAREWELL: """regards rgds br sincerely faithfully respectfully cheers wishes warmly bye
         goodbye grüße grüßen grüsse gruß mfg terveisin cordialement salutations saludos saludo
         atentamente saluti atenciosamente cumprimentos groet groeten hälsningar mvh
