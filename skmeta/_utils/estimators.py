@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import sklearn
 from sklearn.base import BaseEstimator, clone
 
+from skmeta._utils.locks import cached_property
+
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -50,6 +52,25 @@ class KeepsIndexMixin:
         if sklearn.__version__.startswith(("1.6.", "1.7.")):
             for name in {"transform", "fit_transform"} & set(vars(cls)):
                 setattr(cls, name, _with_index_of_series(vars(cls)[name]))
+
+
+class DerivesCachesMixin:
+    """For an estimator whose cached properties follow from its fitted attributes.
+
+    They are left out of its pickles and copies. List this mixin before ``BaseEstimator``.
+    """
+
+    def _is_cache(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
+
+    def _forget(self) -> None:
+        """Drop the caches, as the fitted attributes change."""
+        for name in list(filter(self._is_cache, self.__dict__)):
+            del self.__dict__[name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return {name: value for name, value in state.items() if not self._is_cache(name)}
 
 
 def _clone_estimators_only(value: Any) -> Any:

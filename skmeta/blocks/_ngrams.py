@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from skmeta._utils.arrays import Ragged
+from skmeta._utils.estimators import DerivesCachesMixin
 from skmeta._utils.locks import cached_property
 from skmeta.blocks._base import Block
 from skmeta.blocks._counting import (
@@ -45,7 +46,7 @@ def _words(chunk: str) -> Iterable[str]:
     return map(str.upper, split_words(chunk)) if type(chunk) is Negated else split_words(chunk)
 
 
-class Tfidf(Block):
+class Tfidf(DerivesCachesMixin, Block):
     """Sublinear TF-IDF, in float32, of the ``max_features`` terms that most texts hold.
 
     Unlike in ``TfidfVectorizer``, unknown terms count towards a row's unit length. A held-out
@@ -90,7 +91,7 @@ class Tfidf(Block):
         # The last weight is for unknown terms.
         ratios = (1 + len(reading)) / (1 + np.append(frequencies[kept], 1))
         self._idf = 1 + np.log(ratios, dtype=np.float32)
-        vars(self).pop("_weighting", None)
+        self._forget()
 
     @cached_property
     def _weighting(self) -> Weighting:
@@ -135,7 +136,7 @@ class Tfidf(Block):
         return list(self.vocabulary_)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {key: value for key, value in super().__getstate__().items() if key != "_weighting"}
+        state = super().__getstate__()
         if "vocabulary_" in state:
             state["vocabulary_"] = list(state["vocabulary_"])
         return state

@@ -95,7 +95,7 @@ def compiled_rows(
         for chunk in range(bounds[text], bounds[text + 1]):
             number = np.uint32(numbers[chunk])
             for at in range(np.uint64(term_bounds[number]), np.uint64(term_bounds[number + 1])):
-                term = np.int64(terms[at])
+                term = int(terms[at])
                 if has_pairs and term < first_code:
                     key = (before + SHIFT) << 32 | (term + SHIFT)
                     before = term

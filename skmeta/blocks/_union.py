@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import FeatureUnion
 
+from skmeta._utils.estimators import DerivesCachesMixin
 from skmeta._utils.locks import cached_property
 from skmeta.blocks._base import Block
 from skmeta.blocks._columns import TEXT, Column, read_columns
@@ -15,10 +16,8 @@ from skmeta.blocks._vectors import PooledVectors
 from skmeta.text import warn_if_unknown_language
 from skmeta.text.reading import Reader, for_each_batch
 
-_DERIVED = "_readers", "_vector_sources"
 
-
-class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class BlockUnion(DerivesCachesMixin, FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The first step of a model's pipeline.
 
     ``columns`` has each input's name and kind. ``sources`` has, for each block, the position of
@@ -83,12 +82,9 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
     def warn_of_language(self, columns: list[Any]) -> None:
         """Warn, at most once, if the table does not know the language of the longest texts."""
-        if sources := self._vector_sources:
-            block, at = (
-                sources[0]
-                if len(sources) == 1
-                else max(sources, key=lambda pair: sum(map(len, columns[pair[1]][:1000])))
-            )
+        if len(sources := self._vector_sources) > 1:
+            sources = [max(sources, key=lambda source: _size(columns[source[1]]))]
+        for block, at in sources:
             warn_if_unknown_language(columns[at], block.embedding_)
 
     def learn_matrices(self, columns: list[Any], targets: np.ndarray | None = None) -> list[Any]:
@@ -96,8 +92,7 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
 
         ``targets``, with a column for each class or number, tells only whether negation matters.
         """
-        for name in _DERIVED:  # the readers' memos hold what the blocks cut before
-            vars(self).pop(name, None)
+        self._forget()  # the readers' memos hold what the blocks cut before
         # Vectors learn first, since they mend the typos that the other blocks would see.
         for block, at in self._vector_sources:
             block.fit(columns[at], targets)
@@ -117,6 +112,9 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
         """Return each block's part of an array with a row for each feature."""
         return [weights[start:stop] for start, stop in pairwise(self.bounds_)]
 
+    def _texts_of(self, columns: list[Any]) -> list[list[str]]:
+        return [own for own, (_, kind) in zip(columns, self.columns, strict=True) if kind == TEXT]
+
     def products(self, columns: list[Any], weights: np.ndarray) -> np.ndarray:
         """Return the features of checked columns times a matrix, without making the features."""
         out, parts = np.zeros((len(columns[0]), weights.shape[1]), np.float32), self.split(weights)
@@ -125,16 +123,13 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
             for (block, own), part in zip(self.blocks(self.read(columns)), parts, strict=True):
                 block.add_scores(own, part, out)
 
-        texts = len(out) > 1 and [
-            own for own, c in zip(columns, self.columns, strict=True) if c[1] == TEXT
-        ]
-        if not texts:
+        if len(out) <= 1 or not (texts := self._texts_of(columns)):
             add_scores(columns, out)
         else:
             is_safe = all(block.is_thread_safe for _, block in self.transformer_list)
             for_each_batch(
                 lambda batch: add_scores([values[batch] for values in columns], out[batch]),
-                max(texts, key=lambda column: sum(map(len, column[:1000]))),
+                max(texts, key=_size),
                 self.n_jobs if is_safe else 1,
             )
         self.warn_of_language(columns)
@@ -170,8 +165,10 @@ class BlockUnion(FeatureUnion, auto_wrap_output_keys=None):  # type: ignore[call
     def __sklearn_is_fitted__(self) -> bool:
         return "bounds_" in vars(self)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}
+
+def _size(texts: list[str]) -> int:
+    """Return the length of a column's first texts, by which to find the longest column."""
+    return sum(map(len, texts[:1000]))
 
 
 def _side_by_side(matrices: list[Any]) -> sparse.csr_matrix:

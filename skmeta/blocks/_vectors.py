@@ -49,7 +49,8 @@ class PooledVectors(Block, TextVectorizer):
         if getattr(y, "ndim", 0) == 2:
             sample = reading.take(rows := _sample(texts, _MAX_JUDGED))
             versions = sample, sample.negated(), Reader(True).read(POLAR_WORDS)
-            self._negates = negation_reverses(*map(self.features, versions), np.float32(y[rows]))
+            plain, negated, polar = map(self.features, versions)
+            self._negates = negation_reverses(plain, negated, polar, y[rows].astype(np.float32))
         counts = np.bincount(places.values, weights, len(vectors))
         self._anchors, self._least_weight = learn_relevance(vectors, counts)
         self._forget()

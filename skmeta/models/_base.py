@@ -47,6 +47,7 @@ class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
 
     _shared_params = ("embedding",)
 
+    pipeline_: BlockPipeline
     encoder: Any
     clean: bool
     handle_missing: str
@@ -104,7 +105,7 @@ class TextModel(SharesDataMixin, BaseEstimator, HoldsEmbedding):
             for name, block in self._blocks_of(kind, embedding, max_features).items():
                 named.append((_block_name(columns, at, name), block))
                 sources.append(at)
-        options = {
+        options: dict[str, Any] = {
             "clean": self.clean,
             "handle_missing": self.handle_missing,
             "n_jobs": self.n_jobs,

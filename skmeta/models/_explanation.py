@@ -33,7 +33,8 @@ class Explanation(list[tuple[str, float]]):
             words = [text[start:stop] for start, stop in marks["span"][block].tolist()]
             shares = marks["share"][block].tolist()
             pairs = list(zip(map(spelt.setdefault, words, words), shares, strict=True))
-            self.extend(map({}.setdefault, pairs, pairs))  # type: ignore[var-annotated]
+            met: dict[Any, Any] = {}
+            self.extend(map(met.setdefault, pairs, pairs))
         self.text, self.label, self.intercept = text, label, intercept
         self.score = intercept + float(marks["share"].sum())
         self.columns: dict[Any, float] = {}

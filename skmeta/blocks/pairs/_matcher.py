@@ -21,7 +21,6 @@ Result = TypeVar("Result")
 _MAX_WORDS, _N_USUAL_WORDS = 500_000, 5000
 # A training pair counts towards its own words, so these are as rare as a word that is new.
 _LEAST_COUNT = 2
-_DERIVED = ("_word_reader", "_rank_cutter")
 
 
 def _cut_ranks(rank_of: dict[str, int], words: list[str]) -> Ragged:
@@ -115,11 +114,3 @@ class WordMatcher(TextVectorizer):
 
     def _rows_in_use(self, texts: list[Any]) -> tuple[np.ndarray, list[str]]:
         return super()._rows_in_use(self._word_reader.read(self._read(texts)).distinct.texts)
-
-    def _forget(self) -> None:
-        super()._forget()
-        for name in _DERIVED:
-            self.__dict__.pop(name, None)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}

@@ -166,7 +166,9 @@ def respell_kept(chunk: str, respell: Callable[[str], str]) -> str:
     """Return a cleaned chunk in which a function has rewritten all but the dropped parts."""
     if not isinstance(chunk, Cleaned):
         return respell(chunk)
-    kept, whole, parts, size, at = [], [], [], 0, 0
+    kept: list[str] = []
+    whole: list[str] = []
+    parts, size, at = [], 0, 0
     for start, stop, kind in [*chunk.parts, (len(chunk), len(chunk), "")]:
         if stop >= at:  # a part may lie within the last one
             start = max(start, at)

@@ -77,7 +77,7 @@ class Pooling(ABC):
         by_text = Ragged(places.values, places.bounds.take(reading.bounds))
         sums = sparse_sums(by_text, weights, vectors)
         lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums, dtype=np.float64))
-        np.multiply(sums, np.float32(1 / (lengths + (lengths == 0)))[:, None], out=out)
+        np.multiply(sums, (1 / (lengths + (lengths == 0))).astype(np.float32)[:, None], out=out)
 
     def length(self, reading: Reading) -> float:
         """Return the length of one text's sum."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from skmeta._utils.estimators import all_or_nothing
+from skmeta._utils.estimators import DerivesCachesMixin, all_or_nothing
 from skmeta._utils.locks import cached_property
 from skmeta._utils.threads import count_threads
 from skmeta._utils.validation import check_integer, check_option
@@ -24,7 +24,6 @@ from skmeta.text.vectors._relevance import Relevance
 _N_SAMPLED_WORDS = 10_000
 # A network's piece counts half if it is this many times as frequent as the average one.
 _HALVING_FREQUENCY = 4
-_DERIVED = "_mender", "_reader", "_pooling"
 
 
 def _typical_texts(vectors: WordVectors) -> list[list[str]]:
@@ -38,7 +37,7 @@ def _typical_texts(vectors: WordVectors) -> list[list[str]]:
     return [vectors.words.take(text) for text in rows.astype(np.int64)]
 
 
-class TextVectorizer(TextTransformer, HoldsEmbedding):
+class TextVectorizer(DerivesCachesMixin, TextTransformer, HoldsEmbedding):
     """Turn texts into dense vectors of unit length: a stand-in for ``TfidfVectorizer``.
 
     The default table is inside the package, so nothing is downloaded. Nothing is learned from
@@ -257,7 +256,7 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
     def _pooling(self) -> Pooling:
         table = self.embedding_
         common = (
-            table.width if self._axes is not None else min(self._n_features_out, table.width),
+            self._n_features_out if self._axes is None else table.width,
             None if self._anchors is None else Relevance(self._anchors, self._least_weight),
         )
         if self._pooler is not None:
@@ -265,10 +264,6 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         return PiecePooling(
             table, self._center, self._smoothing, self._cleans, self._n_spelt > 0, *common
         )
-
-    def _forget(self) -> None:
-        for name in _DERIVED:
-            vars(self).pop(name, None)
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         reader, pooling = self._reader, self._pooling
@@ -286,9 +281,6 @@ class TextVectorizer(TextTransformer, HoldsEmbedding):
         self._n_spelt = int(np.count_nonzero(rows < self._n_spelt))
         if self._pooler is not None:
             self._pooler = with_embedding(self._pooler, embedding, rows)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key not in _DERIVED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # skmeta 0.2 did not clean.
