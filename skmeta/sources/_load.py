@@ -269,8 +269,8 @@ class Source(SharesDataMixin, BaseEstimator):
             )
         key = "source", version, replace(options, n_jobs=None), self.frequency_ordered
         if self.mmap and isinstance(found, VectorFile):
-            table = _mapped.get(key)
-            return _mapped.setdefault(key, read()) if table is None else table
+            in_use = _mapped.get(key)
+            return _mapped.setdefault(key, read()) if in_use is None else in_use
         return shared_cache.get_or_compute(key, read, _size_of)
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
