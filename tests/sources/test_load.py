@@ -23,6 +23,7 @@ from skmeta import (
     load_embedding,
 )
 from skmeta.embedding._io import read_embedding
+from skmeta.formats import ReadOptions
 from skmeta.sources import _load
 from skmeta.sources._load import resolve_source
 
@@ -51,7 +52,9 @@ def test_every_way_in_takes_the_same_options():
         parameters = inspect.signature(function).parameters.values()
         return {p.name: p.default for p in parameters if p.kind == p.KEYWORD_ONLY}
 
-    assert options(load_embedding) == options(Source) == options(read_embedding)
+    assert (
+        options(load_embedding) == options(Source) == options(read_embedding) | vars(ReadOptions())
+    )
 
 
 @pytest.mark.parametrize("kind", ["str", "path", "folder", "embedding", "dict", "source"])
