@@ -136,7 +136,7 @@ def abstaining():
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "No class has two|The number of unique classes")
+    warnings.filterwarnings("ignore", "No example could be held out|The number of unique classes")
     tables = {t.__name__: t for t in (names, unlabeled, all_labels, familiarity, abstaining)}
     for name in sys.argv[1:] or tables:
         tables[name]()

@@ -42,7 +42,7 @@ def _join(dense: list[np.ndarray], matrices: list[Any], n_rows: int) -> _Rows:
     stacked = sparse.hstack(matrices or [sparse.csr_matrix((n_rows, 0))], "csr", np.float32)
     lengths = np.transpose([np.diff(matrix.indptr) for matrix in matrices])
     return _Rows(
-        np.require(joined, np.float32, "CW"),
+        np.require(joined, np.float32, ["C", "W"]),
         stacked.data,
         stacked.indices.astype(np.int32, copy=False).view(np.uint32),
         np.append(0, np.cumsum(lengths)).astype(np.uint64),
@@ -199,7 +199,7 @@ class DescentSolver:
         by_feature = np.repeat(in_order[: self.n_dense], np.diff(self.edges[: self.n_dense + 1]))
         self.settings = self.data, by_feature, in_order[self.n_dense :], self.ridges, curvatures
 
-    def _each(self, function: Callable[..., Any], cases: list[tuple[int, ...]]) -> Iterator[Any]:
+    def _each(self, function: Callable[..., Any], cases: list[Any]) -> Iterator[Any]:
         """Yield ``function(*case)`` for each case, from threads."""
         tasks = row_blocks(len(cases), 1 + _ROWS_PER_TASK // len(self.ridges))
         for results in imap_in_threads(

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import lambertw
 
+from skmeta._utils.threads import row_blocks
 from skmeta.linear._problem import NEVER_HELD, Features
 
 _N_FOLDS = 5
@@ -54,7 +55,16 @@ def _originals(terms: Any) -> np.ndarray:
     return originals
 
 
-def _first_of(keys: np.ndarray) -> np.ndarray:
+def _sketch(matrix: Any, rng: np.random.Generator) -> np.ndarray:
+    """Return a number for each row, which only its copies share."""
+    probe = rng.standard_normal(matrix.shape[1])
+    if not sparse.issparse(matrix):
+        return np.einsum("ij,j->i", matrix, probe)  # BLAS would round a row by where it lies
+    # In parts, since SciPy copies the values to float64.
+    return np.concatenate([matrix[rows] @ probe for rows in row_blocks(matrix.shape[0], 50_000)])
+
+
+def _first_of(keys: Any) -> np.ndarray:
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first[inverse]
 
@@ -97,12 +107,7 @@ def find_groups(blocks: list[Features], strata: np.ndarray, given: Any) -> np.nd
     if given is not None:
         return np.unique(given, return_inverse=True)[1]
     everyone, rng = np.arange(len(strata)), np.random.default_rng(0)
-    # einsum, unlike BLAS, gives equal rows equal sums wherever they lie.
-    sketch = sum(
-        matrix @ probe if sparse.issparse(matrix) else np.einsum("ij,j->i", matrix, probe)
-        for matrix in (block.matrix for block in blocks)
-        for probe in [rng.standard_normal(matrix.shape[1])]
-    )
+    sketch = sum(_sketch(block.matrix, rng) for block in blocks)
     terms = _terms_of(blocks)
     groups = _connect(_first_of(sketch), everyone if terms is None else _originals(terms))
     counts, first = np.bincount(groups), np.unique(groups, return_index=True)[1]

@@ -1,5 +1,7 @@
 """The solver for a few rows, which needs no compiler."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.utils.extmath import safe_sparse_dot
 
@@ -29,7 +31,7 @@ class GramSolver:
             self.smoother = (self.step * inverse).astype(np.float32)
 
     def _solve(
-        self, goals: np.ndarray, costs: np.ndarray, is_hinge: bool, tolerance: float, start: float
+        self, goals: np.ndarray, costs: np.ndarray, is_hinge: bool, tolerance: float, start: Any
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the duals, of which those that are out of use are exactly 0, and the scores."""
         shrinkage, pull = (costs / (costs + 0.5 / self.step)).astype(np.float32), goals / self.step
@@ -68,7 +70,7 @@ class GramSolver:
         goals = -np.tensordot(self.gram, adjoint, 1)
         tolerance = ROUGH * np.abs(errors).max() / 4
         adjoint += self._solve(goals, self.costs_in_use, False, tolerance, 0)[0]
-        products = np.tensordot(adjoint, self.duals, [(1, 2), (1, 2)])
+        products = np.tensordot(adjoint, self.duals, ((1, 2), (1, 2)))
         return self.strengths * np.tensordot(self.grams, products, 2)
 
     def fit(self, strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -114,7 +114,7 @@ def _from_matrix(y: Any) -> Labels:
         raise ValueError(f"y has several columns named {Counter(names).most_common(1)[0][0]!r}.")
     cells = y.toarray() if sparse.issparse(y) else np.asarray(y)
     if np.ma.is_masked(y):
-        cells = np.where(y.mask, None, cells)
+        cells = np.where(y.mask, np.array(None), cells)
     if cells.dtype.kind == "O" or (cells.dtype.kind == "f" and np.isnan(cells).any()):
         _check_present([next(filter(_is_gap, row), 0) for row in cells.tolist()])
     if not (is_valid := (cells == 0) | (cells == 1)).all():
@@ -154,7 +154,7 @@ def read_labels(y: Any, *, prefer_lists: bool = False) -> Labels:
     Equally long lists of 0 and 1 are the rows of a matrix, unless ``prefer_lists``.
     """
     shape: tuple[int, ...] = tuple(getattr(y, "shape", [0]))
-    if isinstance(y, str | bytes | Mapping | Set) or not (shape and np.iterable(y)):
+    if isinstance(y, str | bytes | Mapping | Set) or not (shape and hasattr(y, "__iter__")):
         raise ValueError(f"fit requires y, a label for each text; got {y!r:.40}.")
     if getattr(y, "nlevels", 1) > 1:
         raise ValueError("y is a MultiIndex. Pass one level, or join the levels into one string.")

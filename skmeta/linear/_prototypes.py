@@ -29,7 +29,7 @@ _SHARES, _SAYS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9), (0.0, 0.5, 1.0)
 _SHARE_COST, _SAY_COST = 8.0, 2.0
 
 
-def sum_by(members: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def sum_by(members: Any, vectors: np.ndarray) -> np.ndarray:
     """Return the weighted sum of the vectors for each column of ``members``."""
     return sparse.csr_matrix(members.T, dtype=np.float32) @ vectors
 
@@ -68,10 +68,10 @@ def apply(affine: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return vectors @ affine[:-1] + affine[-1]
 
 
-def _middle(members: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _middle(members: Any, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean of the classes' means, which a large class cannot draw, and those means."""
     totals = members.sum(axis=0)
-    means = sum_by(members / np.maximum(totals, 1e-30), vectors)
+    means = sum_by(members, vectors) / np.maximum(totals, 1e-30)[:, None]
     return means[totals > 0].sum(axis=0) / max(np.sum(totals > 0), 1), means
 
 
@@ -88,16 +88,21 @@ class Prototypes:
     """The centre of each class, from its examples and descriptions, seen from amid the classes."""
 
     def __init__(self, task: Task, vectors: np.ndarray, unlabeled: np.ndarray | None) -> None:
-        self.task, self.vectors, self.unlabeled = task, vectors, unlabeled
+        self.task, self.vectors = task, vectors
+        self.unlabeled: Any = unlabeled
         if unlabeled is not None:
             self.smoothed = _smooth(unlabeled)
         weights = np.append(task.votes, task.costs[task.n_examples :]).astype(np.float32)
-        self.members = task.labels.matrix * weights[:, None]
+        examples, descriptions = np.split(task.labels.matrix, [task.n_examples])
+        if task.is_single and examples.any(axis=0).sum() == 1 and descriptions.any(axis=0).all():
+            # Every text is more like an example than like a name, so that class would get them all.
+            weights[: task.n_examples] = 0
+        self.members = sparse.csr_array(sparse.csr_array(task.labels.matrix) * weights[:, None])
         self.origin = _middle(self.members, vectors)[0]
         if self.members.shape[1] == 1:
             self.origin = vectors.mean(axis=0)
         self.directions, names = vectors - self.origin, slice(task.n_examples, None)
-        if self.members[names].any(axis=0).all() and self.members.shape[1] > 1:
+        if self.members[names].sum(axis=0).all() and self.members.shape[1] > 1:
             # Names have a style of their own, which says nothing about any one class.
             self.directions[names] = (
                 vectors[names] - _middle(self.members[names], vectors[names])[0]
@@ -132,7 +137,7 @@ class Prototypes:
         task, cosines = self.task, self._held_out_cosines()
         sizes = task.labels.matrix[: task.n_examples].sum(axis=0)
         share = say = 1.0
-        if sizes.any():
+        if np.count_nonzero(sizes) > task.is_single:
             share = 2 / (2 + float(np.median(sizes[sizes > 0])))
             # Names hold the centres in place. Without them, unlabelled texts must prove their use.
             say = 0.5 if task.costs[task.n_examples :].any() else 0.0
@@ -167,10 +172,10 @@ class Prototypes:
         Third comes the probability above which to give that label, in multi-label work.
         The classes with examples show them: each stands in by its description or its first example.
         """
-        task, (rows, classes) = self.task, np.nonzero(self.members)
+        task, (rows, classes) = self.task, self.members.nonzero()
         stand_ins = np.zeros(self.members.shape[1], int)
         stand_ins[classes] = rows  # the last, so a description if there is one
-        has_examples = self.members[: task.n_examples].any(axis=0)
+        has_examples = self.members[: task.n_examples].sum(axis=0) > 0
         stand_ins, judged = stand_ins[has_examples], np.setdiff1d(task.held, stand_ins)
         cosines = (self.vectors[judged] - self.origin) @ self.directions[stand_ins].T
         truth = task.labels.matrix[judged][:, has_examples].reshape(-1, 1)

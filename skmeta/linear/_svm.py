@@ -79,8 +79,8 @@ class CalibratedSVM(ClassifierMixin, BaseEstimator):
         task.choose_folds(blocks, groups, rng)
         if task.n_examples and not len(task.held):
             warnings.warn(
-                "No class has two different examples, so none could be held out, and the "
-                "probabilities are not calibrated. Add a second example of some classes.",
+                "No example could be held out, so the probabilities are not calibrated. Give at "
+                "least two classes two different examples each.",
                 stacklevel=4,
             )
         total = None if self.C == "auto" else float(self.C) * task.unit

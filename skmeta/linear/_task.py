@@ -52,7 +52,8 @@ class Task:
         """Set ``folds``, and ``held``, the positions of the rows that have one."""
         n_examples, self.folds = self.n_examples, np.full(len(self.labels), NEVER_HELD)
         matrix = self.labels.matrix[:n_examples]
-        if n_examples:
+        # Examples of a single class could only teach the calibration to predict that class.
+        if matrix.any(axis=0).sum() > self.is_single:
             if n_examples < len(self.labels):
                 blocks = [block._replace(matrix=block.matrix[:n_examples]) for block in blocks]
             by_size = np.argsort(matrix.sum(axis=0), kind="stable")

@@ -50,6 +50,7 @@ def _names_mislead(labels: Labels, n_examples: int, matrices: list[Any], space: 
 def _description_costs(labels: Labels, n_examples: int, are_misleading: bool) -> np.ndarray:
     sizes, owners = labels.matrix[:n_examples].sum(axis=0), labels.matrix[n_examples:].nonzero()[1]
     is_needed = sizes[owners] <= (0 if are_misleading else FEW_EXAMPLES)
+    is_needed |= np.count_nonzero(sizes) == 1
     return is_needed * _DESCRIPTION_COST / np.bincount(owners)[owners] ** 0.5
 
 
@@ -111,7 +112,8 @@ class TextSVM(CalibratedSVM):
             prototypes = Prototypes(task, space.vectors(matrices), pool)
             solution = prototypes.blend(solution, space, blocks)
         held = self._finish(task, solution)
-        if has_few and is_new.any() and len(held.rows) and len(self.intercept_) > 1:
+        # Beside classes of one or two examples, the centres give a new class its chance already.
+        if has_few and is_new.any() and len(held.rows) and np.median(sizes[sizes > 0]) > 2:
             self._admit(is_new, prototypes, space, blocks, held)
         self._learn_doubts(task, held)
         self._familiarity = None
@@ -165,7 +167,13 @@ class TextSVM(CalibratedSVM):
     def logits_of(self, matrices: list[Any]) -> np.ndarray:
         """Return the logits, given each block's matrix."""
         parts = np.split(self.coef_.T, np.cumsum([matrix.shape[1] for matrix in matrices])[:-1])
-        return self.outputs(sum(m @ part for m, part in zip(matrices, parts, strict=True)))
+        products = [matrix @ part for matrix, part in zip(matrices, parts, strict=True)]
+        return self.outputs(np.sum(products, axis=0))
+
+    @property
+    def knows_familiarity(self) -> bool:
+        """Whether there were texts to hold out, with which new ones can be compared."""
+        return self._familiarity is not None
 
     def familiarity(self, matrices: list[Any], logits: np.ndarray) -> np.ndarray:
         """Return for each row the share of the held-out rows that looked less familiar."""

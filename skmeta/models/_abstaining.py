@@ -41,12 +41,14 @@ def answer_or_abstain(
     parts, is_familiar = [head.outputs(np.empty((0, len(head.intercept_))))], []
     for matrices, logits in _batches(union, head, X):
         parts.append(logits)
-        rates = head.familiarity(matrices, logits) if min_familiarity else np.ones(len(logits))
+        # Without held-out texts no accuracy is supported either, of which is_sure warns.
+        is_rated = min_familiarity and (head.knows_familiarity or not accuracy)
+        rates = head.familiarity(matrices, logits) if is_rated else np.ones(len(logits))
         is_familiar += (rates >= min_familiarity).tolist()
     labels = head.labels(logits := np.concatenate(parts))
     is_answered = head.is_sure(logits, accuracy) & np.array(is_familiar, bool)
     if isinstance(labels, np.ndarray) and labels.ndim == 1:
         # astype would turn NumPy's times into numbers.
         answers = labels if labels.dtype.kind in "mM" else labels.tolist()
-        return np.where(is_answered, np.fromiter(answers, object, len(labels)), None)
+        return np.where(is_answered, np.fromiter(answers, object, len(labels)), np.array(None))
     return [own if answers else None for own, answers in zip(labels, is_answered, strict=True)]

@@ -70,7 +70,7 @@ def _names(labels: Labels, examples: list[str]) -> dict[Any, list[str]]:
     counts = Counter(names)
     if len(examples) <= FEW_EXAMPLES * len(names):
         counts.update(map(name_in_words, examples))
-    found = zip(labels.classes, names, labels.matrix.any(axis=0), strict=True)
+    found = zip(labels.classes, names, labels.matrix.sum(axis=0) > 0, strict=True)
     return {
         label: [name] for label, name, is_seen in found if name and is_seen and counts[name] == 1
     }

@@ -107,6 +107,20 @@ def test_a_sentence_adds_a_class():
     assert is_right[2] > 0.4
 
 
+def test_examples_of_only_one_class_do_not_outvote_the_descriptions():
+    with pytest.warns(UserWarning, match="not calibrated"):
+        model = fit(
+            make_texts(90)[0][::3],
+            ["bank"] * 30,
+            {t: " ".join(w[:4]) for t, w in zip(DESCRIBED, WORDS, strict=False)},
+        )
+    assert model.score(NEW_TEXTS, NEW_LABELS) > 0.85
+    with pytest.raises(ValueError, match="no held-out texts"):
+        model.familiarity(NEW_TEXTS)
+    with pytest.warns(UserWarning, match="support an accuracy of at most 0,"):
+        assert set(model.predict_or_abstain(NEW_TEXTS)) == {None}
+
+
 def test_a_sentence_adds_a_tag():
     (texts, tags), (new_texts, new_tags) = make_tagged_texts(300), make_tagged_texts(200, seed=1)
     rows = np.flatnonzero(tags[:, 2] == 0)
