@@ -154,7 +154,8 @@ def read_labels(y: Any, *, prefer_lists: bool = False) -> Labels:
     Equally long lists of 0 and 1 are the rows of a matrix, unless ``prefer_lists``.
     """
     shape: tuple[int, ...] = tuple(getattr(y, "shape", [0]))
-    if isinstance(y, str | bytes | Mapping | Set) or not (shape and hasattr(y, "__iter__")):
+    is_iterable = len(shape) > 1 or (shape and hasattr(y, "__iter__"))
+    if isinstance(y, str | bytes | Mapping | Set) or not is_iterable:
         raise ValueError(f"fit requires y, a label for each text; got {y!r:.40}.")
     if getattr(y, "nlevels", 1) > 1:
         raise ValueError("y is a MultiIndex. Pass one level, or join the levels into one string.")
