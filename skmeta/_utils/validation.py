@@ -1,8 +1,11 @@
 """Checks of parameters, with errors that give the value received."""
 
 import math
+import sys
+import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -39,3 +42,12 @@ def check_number(
         raise ValueError(
             f"{name} must be a finite number in {ends[0]}{low}, {high}{ends[1]}; got {value!r}."
         )
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn, and point at the first caller outside skmeta and scikit-learn."""
+    frame: FrameType | None = sys._getframe()
+    level, libraries = 1, ("skmeta.", "sklearn.")
+    while frame is not None and frame.f_globals.get("__name__", "").startswith(libraries):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

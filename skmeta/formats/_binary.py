@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from skmeta._utils import strings
 from skmeta._utils.compiled import kernel
+from skmeta._utils.validation import warn
 from skmeta.formats._collect import RowCollector
 from skmeta.formats._errors import (
     MAX_WORD_BYTES,
@@ -18,7 +19,6 @@ from skmeta.formats._errors import (
     quote,
     truncated,
     unfinished,
-    warn,
 )
 from skmeta.formats._floats import cast
 from skmeta.formats._options import ReadOptions, TableArrays

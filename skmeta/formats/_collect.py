@@ -5,7 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from skmeta._utils.arrays import GrowingArray
-from skmeta.formats._errors import VectorFileError, counted, warn
+from skmeta._utils.validation import warn
+from skmeta.formats._errors import VectorFileError, counted
 from skmeta.formats._options import ReadOptions, TableArrays
 from skmeta.formats._words import Packed, WordFilter, word_at
 

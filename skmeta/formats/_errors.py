@@ -1,9 +1,5 @@
 """How a bad file is reported, and the limits past which one is refused."""
 
-import sys
-import warnings
-from types import FrameType
-
 MAX_WIDTH = 100_000
 MAX_WORDS = 500_000_000
 MAX_WORD_BYTES = 65_536
@@ -77,12 +73,3 @@ def quote(text: bytes | str) -> str:
 def counted(count: int, noun: str) -> str:
     """Return a phrase such as "1 row" or "2 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def warn(message: str) -> None:
-    """Warn, and point at the first caller outside skmeta."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("skmeta."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, UserWarning, stacklevel=level)

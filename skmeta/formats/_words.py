@@ -7,7 +7,8 @@ from skmeta._utils.arrays import GrowingArray
 from skmeta._utils.compiled import kernel
 from skmeta._utils.strings import find_slot
 from skmeta._utils.threads import row_blocks
-from skmeta.formats._errors import MAX_WORDS, VectorFileError, counted, quote, warn
+from skmeta._utils.validation import warn
+from skmeta.formats._errors import MAX_WORDS, VectorFileError, counted, quote
 from skmeta.formats._options import ReadOptions, TableArrays
 
 Packed = tuple[np.ndarray, np.ndarray]

@@ -14,9 +14,9 @@ import numpy as np
 from skmeta._utils import strings
 from skmeta._utils.files import PathLike, atomic_write, check_mapped_file, check_writable
 from skmeta._utils.threads import imap_in_threads, row_blocks
-from skmeta._utils.validation import check_option
+from skmeta._utils.validation import check_option, warn
 from skmeta.formats._binary import encode_binary_rows
-from skmeta.formats._errors import MAX_WIDTH, MAX_WORD_BYTES, counted, quote, warn
+from skmeta.formats._errors import MAX_WIDTH, MAX_WORD_BYTES, counted, quote
 from skmeta.formats._floats import cast, first_non_finite
 from skmeta.formats._native import write_native
 from skmeta.formats._options import TableArrays

@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
-import warnings
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from skmeta._utils.validation import warn
 from skmeta.embedding import WordVectors
 from skmeta.sources import load_embedding
 
-# A text is judged by its first characters, and a batch by a few of its texts.
-_N_JUDGED_CHARACTERS = 600
+# A long text is judged by a few stretches, and a batch by a few of its texts.
+_N_STRETCHES, _STRETCH_LENGTH = 4, 150
 _N_TEXTS_TO_CHOOSE, _N_TEXTS_TO_WARN, _N_TEXTS_AT_A_GLANCE = 500, 50, 8
-# Any table is for the language of its first words. One of them outweighs this many unlisted ones.
-_N_COMMON_WORDS, _COMMON_WEIGHT = 3000, 1.5
+# Any table is for the language of its first words. One of them outweighs this many unlisted ones,
+# and one of the very first, which typos spare, twice as many.
+_N_COMMON_WORDS, _N_FIRST_WORDS, _COMMON_WEIGHT = 3000, 15, 1.5
 # In unlisted words: what makes a text foreign, and what must be found before anything is done.
 _FOREIGN_TEXT, _ENOUGH = 2, 6
 # From this share of foreign texts, the multilingual table gains more than English texts lose.
@@ -38,7 +39,7 @@ class LowCoverageWarning(UserWarning):
     seem to be in another language. They judge a sample by its plain words, and so pass over ids,
     links, markup and names. A text is foreign if its words that the table does not list clearly
     outnumber those among the table's first 3,000. They warn if 15% of the texts are foreign, or
-    all of them together, and never for fewer than six unlisted words. A multilingual table makes
+    all of them together, but only on some six unknown words or more. A multilingual table makes
     most words from pieces, and so warns only of letters that it lacks.
 
     A pooler warns in ``fit``, if the table lists fewer than half of the words of the texts.
@@ -57,7 +58,7 @@ class LowCoverageWarning(UserWarning):
 def has_many_scripts(table: WordVectors) -> bool:
     """Tell whether a quarter of the bytes of a table's last words lie outside ASCII."""
     last = table.words.buffer[-(2**17) :]
-    return 4 * np.count_nonzero(last > 127) >= len(last)
+    return 4 * int(np.count_nonzero(last > 127)) >= len(last)
 
 
 class _Knowledge:
@@ -67,6 +68,7 @@ class _Knowledge:
         self.words, self.is_ordered = table.words, table.frequency_ordered
         # Most languages share their shortest words with others.
         self.common = frozenset(word for word in self.words[:_N_COMMON_WORDS] if len(word) > 2)
+        self.first = frozenset(self.words[:_N_FIRST_WORDS])
         self.letters = None
         if table.has_pieces and has_many_scripts(table):
             letters = self.words.buffer[: 2**22].tobytes().decode(errors="ignore")
@@ -91,7 +93,7 @@ class _Knowledge:
     def _strangeness_of_word(self, word: str) -> float:
         lower = word.lower()
         if lower in self.common:
-            return -_COMMON_WEIGHT
+            return -_COMMON_WEIGHT * (1 + (lower in self.first))
         row = self.words.row(lower)
         if row < 0 and word != lower:
             row = self.words.row(word)
@@ -123,11 +125,21 @@ def _knowledge_of(table: WordVectors) -> _Knowledge:
     return _KNOWLEDGE.get(table) or _KNOWLEDGE.setdefault(table, _Knowledge(table))
 
 
+def _excerpt(text: str) -> str:
+    """Return stretches from all over a long text, which may begin with markup or a letterhead."""
+    step = len(text) // _N_STRETCHES
+    if step <= _STRETCH_LENGTH:
+        return text
+    stretches = (text[at * step : at * step + _STRETCH_LENGTH] for at in range(_N_STRETCHES))
+    # With a digit on it, a word that was cut in two is no plain word.
+    return "0".join(stretches) + "0"
+
+
 def _sample(texts: list[str], n_texts: int) -> list[str]:
-    """Return the starts of some texts, from places that follow no period in their order."""
+    """Return excerpts of some texts, from places that follow no period in their order."""
     if len(texts) > n_texts:
         texts = [texts[int(at * 0.6180339887498949 % 1 * len(texts))] for at in range(n_texts)]
-    return [text[:_N_JUDGED_CHARACTERS] for text in texts]
+    return list(map(_excerpt, texts))
 
 
 def choose_table(texts: list[str]) -> str:
@@ -142,16 +154,15 @@ def warn_if_unknown_language(texts: list[str], table: WordVectors) -> None:
     if len(texts) == 1 and len(texts[0]) < 4 * _ENOUGH and texts[0].isascii():
         return
     known = _knowledge_of(table)
-    if len(texts) == 1 and known.knows_at_a_glance(texts[0][:_N_JUDGED_CHARACTERS]):
+    if len(texts) == 1 and known.knows_at_a_glance(_excerpt(texts[0])):
         return
     sample = _sample(texts, min(max(len(texts) // 20, _N_TEXTS_AT_A_GLANCE), _N_TEXTS_TO_WARN))
     if sum(map(known.knows_at_a_glance, sample)) >= (1 - _FOREIGN_SHARE) * len(sample):
         return
     if len(table) and known.lacks_language(_sample(texts, _N_TEXTS_TO_WARN)):
         mend = "embedding='builtin:multi', which is multilingual, or " * (known.letters is None)
-        warnings.warn(
+        warn(
             "Many of these texts are in a language that the table does not seem to know, so their "
             f"features say little. Pass {mend}vectors of their own language.",
             LowCoverageWarning,
-            stacklevel=4,
         )

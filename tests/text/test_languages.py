@@ -5,7 +5,7 @@ import warnings
 
 import pytest
 
-from skmeta import Embedding, LowCoverageWarning, load_embedding
+from skmeta import Embedding, LowCoverageWarning, TextVectorizer, load_embedding
 from skmeta.datasets import load_topics
 from skmeta.text import choose_table, warn_if_unknown_language
 
@@ -63,9 +63,10 @@ def test_another_language_needs_the_multilingual_table(text):
     assert not warns([text], "builtin:multi")
 
 
-def test_the_warning_names_the_mend():
-    with pytest.warns(LowCoverageWarning, match="embedding='builtin:multi'"):
-        warn_if_unknown_language(FINNISH, load_embedding("builtin:en"))
+def test_the_warning_names_the_mend_and_the_callers_line():
+    with pytest.warns(LowCoverageWarning, match="embedding='builtin:multi'") as caught:
+        TextVectorizer().fit_transform(FINNISH)
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_the_multilingual_table_warns_of_a_script_that_it_lacks():
@@ -87,6 +88,12 @@ def test_texts_of_one_word_are_judged_together():
     words = sorted({word.strip(".").lower() for text in FINNISH for word in text.split()})
     assert choose_table(words) == "builtin:multi"
     assert choose_table(" ".join(ENGLISH).split()) == "builtin:en"
+
+
+def test_a_long_text_is_not_judged_by_its_start():
+    head = '<html><link rel="stylesheet" href="https://example.org/mail.css"/>' * 12
+    assert choose_table([head + " ".join(FINNISH[:30])]) == "builtin:multi"
+    assert choose_table([head + " ".join(ENGLISH[:30])]) == "builtin:en"
 
 
 def test_typos_and_noise_are_no_language():

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from skmeta.formats._errors import MAX_WIDTH, VectorFileError, check_shape, counted, quote, warn
+from skmeta._utils.validation import warn
+from skmeta.formats._errors import MAX_WIDTH, VectorFileError, check_shape, counted, quote
 from skmeta.formats._options import ReadOptions
 from skmeta.formats.text._arrangement import (
     NUMBER,
