@@ -31,6 +31,8 @@ def run(*arguments: object) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[100_000, 1_000_000])
+    parser.add_argument("--embedding", default="builtin:en")
+    options = parser.parse_args()
     train, test = (fetch_sentence_benchmark("Banking77", subset=s) for s in ("train", "test"))
     rng = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
@@ -39,8 +41,8 @@ def main() -> None:
             csv.writer(file).writerows(
                 [("text", "label"), *zip(train.data, train.target, strict=True)]
             )
-        run("train", sheet, "-o", model, "--folds", 0)
-        for size in parser.parse_args().sizes:
+        run("train", sheet, "-o", model, "--folds", 0, "--embedding", options.embedding)
+        for size in options.sizes:
             with sheet.open("w", encoding="utf-8", newline="") as file:
                 (writer := csv.writer(file)).writerow(["id", "text"])
                 for row in range(size):
