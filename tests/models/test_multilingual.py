@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from skmeta import (
     Distiller,
+    MatchFeaturizer,
     MetaEmbedding,
     TextClassifier,
     TextVectorizer,
@@ -107,6 +108,15 @@ def test_a_model_chooses_the_table_and_only_names_it(tmp_path):
     assert max(len(saved), (tmp_path / "model.safetensors").stat().st_size) < 200_000
     for loaded in pickle.loads(saved), load_model(tmp_path / "model.safetensors"):
         assert_array_equal(loaded.predict_proba(TEXTS["ja"]), model.predict_proba(TEXTS["ja"]))
+
+
+@pytest.mark.parametrize("language", ["fi", "de", "zh"])
+def test_words_are_matched_across_languages(language):
+    pairs = [(first, second) for first in TEXTS["en"] for second in TEXTS[language]]
+    featurizer = MatchFeaturizer("builtin:multi").fit(pairs)
+    column = featurizer.get_feature_names_out().tolist().index("first_match_by_weight")
+    matches = featurizer.transform(pairs)[:, column].reshape(3, 3)
+    assert matches.argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_english_never_opens_the_table():
