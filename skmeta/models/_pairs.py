@@ -26,8 +26,10 @@ class PairModel(TextModel):
     def _fit(self, X: Any, y: Any, sample_weight: Any, head: Any) -> Self:
         check_option("symmetric", self.symmetric, (True, False))
         described, columns = read_pairs(X, self.handle_missing)
+        if not columns[0]:
+            raise ValueError("fit needs pairs of texts; got none.")
         for texts, side in zip(columns, ("first", "second"), strict=True):
-            if texts and not any(map(str.strip, texts)):
+            if not any(map(str.strip, texts)):
                 raise ValueError(
                     f"The {side} text of every pair is missing or empty. Check that these are the "
                     "right columns."

@@ -150,6 +150,7 @@ def test_compact_keeps_the_predictions_and_leaves_the_model(classifier):
 @pytest.mark.parametrize(
     ("model", "X", "y", "message"),
     [
+        (PairClassifier(), [], [], "got none"),
         (PairClassifier(), ["a b", "c d"], [0, 1], "pair of texts in each row"),
         (PairClassifier(), np.full((2, 3), "a"), [0, 1], r"two columns of texts; got shape \(2, 3"),
         (PairClassifier(), [("a", None), ("b", " ")], [0, 1], "second text of every pair"),
