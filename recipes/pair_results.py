@@ -1,6 +1,6 @@
 """Print the manual's figures on pairs of texts.
 
-    python recipes/pair_results.py [models] [trees] [merging]
+    python recipes/pair_results.py [models] [trees] [merging] [translations]
 
 "merging" reads glove.vec and fasttext.vec, which four_sources.py writes, from SKMETA_VECTORS.
 """
@@ -60,12 +60,16 @@ def show(name, scores):
     print(f"{name:36}", *(f"{each:6.1f}" for each in [*scores, np.mean(scores)]), flush=True)
 
 
+def show_fitted(name, make, data):
+    show(name, [score(make(y).fit(X, y).predict(new), truth) for (X, y), (new, truth) in data])
+
+
 def report(makers):
     """Print a row for each function from the training labels to a model."""
     print(" " * 36, *(f"{task:>6}" for task in [*REPORTED, "Mean"]))
     data = [(load(task, "train"), load(task, split)) for task, split in REPORTED.items()]
     for name, make in makers.items():
-        show(name, [score(make(y).fit(X, y).predict(new), truth) for (X, y), (new, truth) in data])
+        show_fitted(name, make, data)
 
 
 def pair_model(y):
@@ -139,7 +143,25 @@ def merging():
     )
 
 
+def translated_pairs(language, split):
+    """Pair each English sentence with its translation, and with another one of the same topic."""
+    (english, topics), (foreign, _) = (load(f"SIB-{code}", split) for code in ("eng", language))
+    others = np.empty_like(foreign)
+    for topic in set(topics):
+        others[topics == topic] = np.roll(foreign[topics == topic], 1)
+    pairs = np.column_stack([np.tile(english, 2), np.concatenate([foreign, others])])
+    return pairs, np.repeat([1, 0], len(english))
+
+
+def translations():
+    languages = ["arb", "zho", "fin", "deu", "rus", "swh", "tha"]
+    print(" " * 36, *(f"{language:>6}" for language in [*languages, "Mean"]))
+    data = [[translated_pairs(code, split) for split in ("train", "test")] for code in languages]
+    for name, make in {"PairClassifier": pair_model, "TF-IDF, linear": tfidf}.items():
+        show_fitted(name, make, data)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (models, trees, merging)}
+    parts = {part.__name__: part for part in (models, trees, merging, translations)}
     for name in sys.argv[1:] or parts:
         parts[name]()
