@@ -16,7 +16,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from skmeta import SentenceEncoder, TextClassifier, TextRegressor, TextVectorizer
@@ -170,14 +169,11 @@ def valence():
 
 
 def encoder():
+    # Its clones remember the texts that they have encoded.
     network = SentenceEncoder("sentence-transformers/all-mpnet-base-v2")
     for task in "Banking77", "MR":
         draws = [draw(task, 500, seed) for seed in range(3)]
-        # Each text goes through the network once for all the draws.
-        distinct = sorted({text for texts, _, new, _ in draws for text in texts + new})
-        vector_of = dict(zip(distinct, network.fit_transform(distinct), strict=True))
-        lookup = FunctionTransformer(lambda texts, known=vector_of: [known[text] for text in texts])
-        for name, block in {"without": None, "with the encoder": lookup}.items():
+        for name, block in {"without": None, "with the encoder": network}.items():
             scores = []
             for texts, labels, new, truth in draws:
                 model = TextClassifier(encoder=block).fit(texts, labels)

@@ -121,7 +121,7 @@ def read_columns(X: Any, expected: list[Column], handle_missing: str) -> list[An
     if columns is None:
         raise TypeError(
             f"The model was fitted on a frame, and needs one with the columns {names}; got "
-            f"a {type(X).__name__}."
+            f"a {type(X).__name__}. Pass a frame, or a dict with a list of values for each column."
         )
     if lacking := [name for name in names if name not in columns]:
         raise ValueError(

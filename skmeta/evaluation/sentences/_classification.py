@@ -64,7 +64,11 @@ def score_classifier(
     if is_probed := isinstance(candidate, FrozenEncoder):
         candidate.fit(benchmark.data[train])
     classifier = LogisticRegression(C=10, max_iter=300) if is_probed else clone(candidate)
-    if is_multilabel and not get_tags(classifier).classifier_tags.multi_label:
+    # The wrapper's own tags do not say that it takes several labels.
+    is_wrapped = isinstance(classifier, Pipeline) and isinstance(
+        classifier[-1], OneVsRestClassifier
+    )
+    if is_multilabel and not (is_wrapped or get_tags(classifier).classifier_tags.multi_label):
         classifier = OneVsRestClassifier(classifier)
 
     def inputs(rows: np.ndarray) -> tuple[Any, float]:
