@@ -64,11 +64,14 @@ class _Search:
 
     def __init__(self, blocks: list[Features], total: float | None) -> None:
         self.usual, self.total = np.array([block.strength for block in blocks], float), total
-        names = dict.fromkeys(block.column for block in blocks)
+        self.blocks = blocks
+        names = dict.fromkeys(block.column for block in blocks if block.strength)
         columns = np.array([[block.column == name for block in blocks] for name in names], float)
         self.columns = columns if len(names) > 1 else columns[:0]
         is_whole_column = self.columns.sum(axis=1) @ self.columns == 1
-        self.axes = np.vstack([self.columns, np.eye(len(blocks))[~is_whole_column]])
+        self.axes = np.vstack(
+            [self.columns, np.eye(len(blocks))[~is_whole_column & (self.usual > 0)]]
+        )
         self.is_column = np.arange(len(self.axes)) < len(self.columns)
         self.costs = np.where(self.is_column, _COLUMN_COST, _BLOCK_COST)
 
@@ -113,10 +116,12 @@ class _Search:
 
         is_useless = point[self.is_column] < -2
         if is_useless.any() and not is_useless.all():
-            fewer = self.scaled(strengths * (~is_useless @ self.columns))
-            other_scores = solver.held_out_scores(fewer, folds, outputs)
-            if judge(other_scores, outputs)[0] <= loss + is_useless.sum():
-                return fewer, other_scores
+            # The others' strengths were chosen amid the noise, so their search starts again.
+            pairs = zip(self.blocks, ~is_useless @ self.columns, strict=True)
+            fewer = [block._replace(strength=block.strength * is_kept) for block, is_kept in pairs]
+            other = _Search(fewer, self.total).run(solver, folds, outputs, judge)
+            if judge(other[1], outputs)[0] <= loss + is_useless.sum():
+                return other
         return strengths, scores
 
 
