@@ -7,6 +7,8 @@ stops before the next one could start.
 import re
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from skmeta.text.reading._normalize import normalize
 
 #: Where a dropped part of a chunk starts and stops, and its kind.
@@ -31,6 +33,7 @@ _SPACED_NUMBER = rf"""(?x) (?=[\d(+A-Z]) (?<![\w+./-]) (?<!\d:) (?:
     (?: \(\d{{2,5}}\)[ ]\d{{3,4}}[ -]\d{{4}} | \d{{2,5}}(?:[ ]\d{{2,7}}){{2,8}} )
     (?![\w-]|[:./]\d) )
 """
+_MAY_BE_SPACED = r"[0-9](?:\)? [0-9]|:[0-9]|[0-9]{3}(?<=[0-9a-z.,] ....)(?<! in ....))"
 _TRACE = r"""(?x)
     Traceback[ ]\(most[ ]recent[ ]call[ ]last\):
   | File[ ]"[^"\n]*+",[ ]line[ ]\d++ (?:,[ ]in[ ]\S++)? (?:\s?\n[ ]{4}[^\n]*+)*+
@@ -46,10 +49,13 @@ _SPANNING = [
         (r"\((?:[^ (]*(?:[.:]\w|\))|most|\w+ \w+[,)])", _TRACE, "trace"),
         ("<", _MARKUP, "tag"),
         (">", r"^>[> ]*[ ]", "mark"),
-        (r"\d[\d:]\d", _SPACED_NUMBER, "number"),
+        (_MAY_BE_SPACED, _SPACED_NUMBER, "number"),
     ]
 ]
 _ANY_HINT = re.compile(r"[<>(0-9](?:(?<![0-9])|[0-9:][0-9])").search
+# The same, for each byte: 2 is a hint by itself, and 1 is if it stands three times in a row.
+_HINT_KINDS = bytes(2 * (byte in b"<>(") + (byte in b"0123456789:") for byte in range(256))
+_MANY_TEXTS = 50
 _SPACE, _GLUE = re.compile(r"\s"), {"\n": "\x02"}
 _UNGLUE = str.maketrans("\x01\x02", " \n")
 
@@ -114,6 +120,23 @@ def glue(text: str) -> str:
             if has_hint(text):
                 text = pattern.sub(_glued, text)
     return text
+
+
+def glue_all(texts: list[str]) -> list[str]:
+    """Return each text glued. Among many, those with a hint are found all at once."""
+    if len(texts) < _MANY_TEXTS:
+        return list(map(glue, texts))
+    # One byte stands for each character.
+    kinds = np.frombuffer(
+        " ".join(texts).encode("ascii", "replace").translate(_HINT_KINDS), np.uint8
+    )
+    is_hint = kinds == 2
+    is_hint[2:] |= (kinds[2:] & kinds[1:-1] & kinds[:-2]).astype(bool)
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    glued = texts.copy()
+    for at in set(ends.searchsorted(np.flatnonzero(is_hint), "right").tolist()):
+        glued[at] = glue(texts[at])
+    return glued
 
 
 def _blanker(parts: list[Part], kind: str) -> Callable[[re.Match[str]], str]:

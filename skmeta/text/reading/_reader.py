@@ -11,7 +11,7 @@ from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
 from skmeta.text.reading._courtesy import find_courtesies
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
 from skmeta.text.reading._negation import find_negated
-from skmeta.text.reading._noise import as_courtesy, as_negated, clean_chunk, glue, respell_kept
+from skmeta.text.reading._noise import as_courtesy, as_negated, clean_chunk, glue_all, respell_kept
 
 Result = TypeVar("Result")
 
@@ -36,7 +36,7 @@ def for_each_batch(
 ) -> list[Result]:
     """Call a function on each run of some texts, in threads; on an empty one if there are none.
 
-    Work that makes no vectors is quicker on runs that are ``scale`` times as long.
+    Work that makes no n-grams is quicker on runs that are ``scale`` times as long.
     """
     if len(texts) <= 1 or len(batches := _batches(texts, scale)) == 1:
         return [function(slice(0, len(texts)))]
@@ -136,13 +136,13 @@ class Reader(MemoKeeper):
         memo = self.memo()
         if len(texts) == 1:
             return Reading(texts, self.clean, memo, self._split(memo, texts))
-        parts = for_each_batch(lambda batch: self._split(memo, texts[batch]), texts)
+        parts = for_each_batch(lambda batch: self._split(memo, texts[batch]), texts, scale=4)
         return Reading(texts, self.clean, memo, Ragged.concatenate(parts))
 
     def _split(self, memo: Memo, texts: list[str]) -> Ragged:
         if not self.clean:
             return memo.split(texts, " ")
-        chunks = memo.split(texts := list(map(glue, texts)))
+        chunks = memo.split(texts := glue_all(texts))
         if self._drops_courtesies:
             _change(memo, chunks.values, find_courtesies(memo, chunks, texts), _COURTESY)
         if self._marks_negated:

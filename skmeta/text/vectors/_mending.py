@@ -68,13 +68,15 @@ class Mender:
         if (lower := word.lower()) in self._known:
             return word
         is_short = len(word) < _MIN_DOUBTFUL_LENGTH
-        if (is_short and not self._n_spelt) or not (found := self._speller.candidates(lower)):
-            return word
-        trained = [meant for meant in found if meant in self._training_words]
         # A short word has many neighbours, and one with a capital may be a name.
         is_doubtful = len(word) < (
             _MIN_LENGTH if word.islower() else _MIN_NAME_LENGTH - word.isupper()
         )
+        if (is_short and not self._n_spelt) or (is_doubtful and not self._training_words):
+            return word
+        if not (found := self._speller.candidates(lower)):
+            return word
+        trained = [meant for meant in found if meant in self._training_words]
         if (is_doubtful and not trained) or any(map(self._is_listed, _stems(word))):
             return word
         meant = (trained or found)[0]

@@ -94,7 +94,7 @@ def test_one_spelling(written, plain):
 def test_a_text_is_cleaned_the_same_in_any_batch(path):
     draw = random.Random(0)
     parts = [*NOISE, *" \n<>(\x01é", "card", "at "]
-    texts = ["".join(draw.choices(parts, k=draw.randrange(6))) for _ in range(200)]
+    texts = ["".join(draw.choices(parts, k=draw.randrange(6))) for _ in range(300)]
     assert Reader(True).read(texts).kept_texts() == list(map(kept, texts))
 
 
