@@ -38,6 +38,6 @@ def negation_reverses(
             return bool(gains.sum() > 0)
     if targets.shape[1] > _MAX_POLAR_TARGETS:
         return False
-    valence = np.float64(polar[0] - polar[1])
+    valence = (polar[0] - polar[1]).astype(np.float64)
     along = np.linalg.norm(directions @ valence) ** 2
     return bool(along > _POLAR_SHARE * (valence @ valence) * np.sum(np.float64(directions) ** 2))
