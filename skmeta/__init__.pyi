@@ -30,7 +30,6 @@ from skmeta.models import PairClassifier as PairClassifier
 from skmeta.models import PairRegressor as PairRegressor
 from skmeta.models import TextClassifier as TextClassifier
 from skmeta.models import TextRegressor as TextRegressor
-from skmeta.models import TextVectorizer as TextVectorizer
 from skmeta.sources import Source as Source
 from skmeta.sources import load_embedding as load_embedding
 from skmeta.text import BasePooler as BasePooler
@@ -42,6 +41,7 @@ from skmeta.text import LowCoverageWarning as LowCoverageWarning
 from skmeta.text import PairFeaturizer as PairFeaturizer
 from skmeta.text import SentenceEncoder as SentenceEncoder
 from skmeta.text import SIFPooler as SIFPooler
+from skmeta.text import TextVectorizer as TextVectorizer
 from skmeta.text import USIFPooler as USIFPooler
 from skmeta.text import WordPooler as WordPooler
 from skmeta.text import compact as compact

@@ -40,9 +40,10 @@ class GrowingArray:
 
     def append(self, rows: np.ndarray) -> None:
         """Add rows at the end."""
-        self.reserve(self.length + len(rows))
-        self.array[self.length : self.length + len(rows)] = rows
-        self.length += len(rows)
+        if (stop := self.length + len(rows)) > len(self.array):
+            self.reserve(stop)
+        self.array[self.length : stop] = rows
+        self.length = stop
 
     @property
     def rows(self) -> np.ndarray:

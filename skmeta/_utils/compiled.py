@@ -17,6 +17,8 @@ from skmeta._utils.locks import cached_property, postponing_forks
 # Rough costs, in the seconds of an ordinary processor.
 _IMPORT_SECONDS, _LOAD_SECONDS, _COMPILE_SECONDS = 0.4, 0.05, 1.5
 _is_eager = ContextVar("is_eager", default=False)
+#: Whether this context is within ``compiling_at_once``, where other slow preparations belong too.
+is_warming_up = _is_eager.get
 
 
 @contextmanager

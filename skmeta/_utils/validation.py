@@ -13,6 +13,8 @@ import numpy as np
 
 def check_option(name: str, value: Any, options: Collection[Any]) -> None:
     """Raise unless ``value`` is one of ``options``."""
+    if type(value) is str and value in options:
+        return
     plain = bool(value) if isinstance(value, np.bool_) else value
     if not any(isinstance(plain, type(option)) and plain == option for option in options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}.")

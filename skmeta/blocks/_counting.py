@@ -29,6 +29,18 @@ def split_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (keys >> 32) - SHIFT, (keys & 0xFFFFFFFF) - SHIFT
 
 
+def sort_keys(keys: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the keys' sorted hashes, their columns, and where hashes with given first bits start.
+
+    Each key has its own hash, which is found within a step or two of that start.
+    """
+    order = np.argsort(hashes := (keys * GOLDEN_RATIO).view(np.uint64))
+    hashes = np.append(hashes[order], np.uint64(2**64 - 1))
+    n_bits = len(hashes).bit_length()
+    starts = hashes.searchsorted(np.arange(2**n_bits, dtype=np.uint64) << np.uint64(64 - n_bits))
+    return hashes, np.append(columns[order], np.int32(UNKNOWN)), starts.astype(np.uint32)
+
+
 class Weighting:
     """What gives a key its column and its value.
 
@@ -46,17 +58,11 @@ class Weighting:
         self.idf = np.zeros(n_columns + 1, np.float32)
         self.idf[: len(idf)] = np.roll(idf, 1)
         first, second, columns = (np.empty((0, 3), np.int32) if pairs is None else pairs).T
-        # Sorted hashes, which their first bits lead to in a step or two. Each key has its own.
-        order = np.argsort(hashes := (pair_key(first, second) * GOLDEN_RATIO).view(np.uint64))
-        self.hashes = np.append(hashes[order], np.uint64(2**64 - 1))
-        self.columns = np.append(columns[order], np.int32(UNKNOWN))
-        n_bits = len(self.hashes).bit_length()
-        firsts = np.arange(2**n_bits, dtype=np.uint64) << np.uint64(64 - n_bits)
-        starts = self.hashes.searchsorted(firsts).astype(np.uint32)
+        self.hashes, self.columns, starts = sort_keys(pair_key(first, second), columns)
         #: What the kernel takes.
         self.arguments = (
             *(self.idf, self.first_code, self.has_pairs, damps_unknown),
-            *(self.hashes, self.columns, starts, 64 - n_bits),
+            *(self.hashes, self.columns, starts),
         )
         self._local = threading.local()
 

@@ -3,10 +3,8 @@
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice, repeat
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from skmeta._utils.arrays import Ragged
 from skmeta._utils.estimators import DerivesCachesMixin
 from skmeta._utils.locks import cached_property
 from skmeta.blocks._base import Block
+from skmeta.blocks._characters import SIZES, NgramIndex, character_ngrams, find_ngrams
 from skmeta.blocks._counting import (
     START,
     UNKNOWN,
@@ -29,11 +28,15 @@ from skmeta.blocks._scoring import compiled_rows
 from skmeta.text.reading import Layout, Negated, Reading, dropped_parts, for_each_batch, split_words
 
 _NO_MATRIX = np.empty((0, 0), np.float32)
-_SIZES, _MAX_SLICED = (2, 3, 4, 5), 40
 _CODE_PART = re.compile(r"[^\W\d_]{2,}+|\d{3,}+")
 _MAX_CODE_PARTS, _MAX_CODE_LENGTH, _MIN_CODE_TEXTS = 8, 24, 2
 # What SciPy takes longer than the kernels: for a call, and for a chunk.
 _SECONDS_PER_CALL, _SECONDS_PER_CHUNK = 3e-4, 4e-7
+_SECONDS_PER_NEW_CHUNK, _MAX_COMPILED_LENGTH = 4e-6, 2**12
+
+
+def _compiling_pays(reading: Reading) -> bool:
+    return compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * len(reading.numbers))
 
 
 def _own_number(term: str) -> int:
@@ -108,29 +111,31 @@ class Tfidf(DerivesCachesMixin, Block):
         return Ragged.of(map(self._columns, map(self._terms, chunks)))
 
     def _compiled(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> Any:
-        """Return what the kernel does, or None while compiling it does not pay."""
-        if not compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * len(reading.numbers)):
-            return None
         weighting = self._weighting
         chunks = reading.numbers, reading.bounds, *reading.memo.cuts(self._cut)
         return compiled_rows(*chunks, *weighting.arguments, weighting.counters(), weights, out)
 
-    def _matrix(self, reading: Reading, may_compile: bool = True) -> sparse.csr_matrix:
-        rows = self._compiled(reading, _NO_MATRIX, _NO_MATRIX) if may_compile else None
-        rows = rows or plain_rows(reading, reading.cuts(self._cut), self._weighting)
+    def _matrix(self, reading: Reading, is_compiled: bool) -> sparse.csr_matrix:
+        if is_compiled:
+            rows = self._compiled(reading, _NO_MATRIX, _NO_MATRIX)
+        else:
+            rows = plain_rows(reading, reading.cuts(self._cut), self._weighting)
         return sparse.csr_matrix(rows, (len(reading), len(self.vocabulary_)))
 
     def features(self, reading: Reading) -> sparse.csr_matrix:
-        parts = for_each_batch(lambda batch: self._matrix(reading[batch]), reading.texts)
+        is_compiled = _compiling_pays(reading)
+        parts = for_each_batch(lambda at: self._matrix(reading[at], is_compiled), reading.texts)
         return sparse.vstack(parts, format="csr")
 
     def add_scores(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> None:
-        if not self._compiled(reading, weights, out):
-            out += self._matrix(reading, may_compile=False) @ weights
+        if _compiling_pays(reading):
+            self._compiled(reading, weights, out)
+        else:
+            out += self._matrix(reading, is_compiled=False) @ weights
 
     def _products(self, reading: Reading, weights: np.ndarray) -> np.ndarray:
         """Return what each column adds to one text's score; last, 0 for the unknown terms."""
-        return np.append(self._matrix(reading).toarray()[0] * weights.astype(float), 0)
+        return np.append(self.features(reading).toarray()[0] * weights.astype(float), 0)
 
     def feature_names(self) -> list[str]:
         return list(self.vocabulary_)
@@ -239,32 +244,31 @@ class WordTfidf(Tfidf):
         return shares
 
 
-@cache
-def _slicer(length: int) -> Callable[[str], tuple[str, ...]]:
-    return itemgetter(*(slice(at, at + n) for n in _SIZES for at in range(length - n + 1)))
-
-
-def _character_ngrams(word: str) -> Iterable[str]:
-    padded = f" {word} "
-    if len(padded) <= _MAX_SLICED:
-        return _slicer(len(padded))(padded)
-    return (padded[at : at + n] for n in _SIZES for at in range(len(padded) - n + 1))
-
-
 class CharacterTfidf(Tfidf):
     """TF-IDF of the runs of two to five characters in each word, with a space at either end."""
 
     strength = 0.3
 
     def _terms(self, chunk: str) -> Iterable[str]:
-        return chain.from_iterable(map(_character_ngrams, _words(chunk)))
+        return chain.from_iterable(map(character_ngrams, _words(chunk)))
+
+    @cached_property
+    def _index(self) -> NgramIndex:
+        return NgramIndex(list(self.vocabulary_))
+
+    def _cut(self, chunks: list[str]) -> Ragged:
+        # The words of a very long chunk are never all in memory.
+        suits_kernel = self.clean and max(map(len, chunks)) < _MAX_COMPILED_LENGTH
+        if suits_kernel and find_ngrams.pays(_SECONDS_PER_NEW_CHUNK * len(chunks)):
+            return self._index.cut(map(_words, chunks))
+        return super()._cut(chunks)
 
     def shares(self, layout: Layout, weights: np.ndarray) -> np.ndarray:
         terms = layout.reading.cuts(self._cut).take(layout.numbers)
         times = np.bincount(layout.places, minlength=len(layout.numbers)).repeat(terms.lengths)
         shares = _each_time(self._products(layout.reading, weights), terms.values, times)
         lengths = np.fromiter(map(len, chain.from_iterable(map(_words, layout.chunks))), np.int64)
-        n_ngrams = sum(np.maximum(lengths + 3 - n, 0) for n in _SIZES)
+        n_ngrams = sum(np.maximum(lengths + 3 - n, 0) for n in SIZES)
         by_word = np.add.reduceat(shares, np.cumsum(n_ngrams) - n_ngrams)
         return layout.spread(
             np.split(by_word, np.cumsum(list(map(len, layout.word_spans)), dtype=int))[:-1]

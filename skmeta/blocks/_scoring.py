@@ -10,12 +10,24 @@ from skmeta.blocks._counting import CODE_VALUE, GOLDEN_RATIO, MAX_FULL_CODES, SH
 _DAMPED = 1 + np.log(np.maximum(np.arange(64), 1)).astype(np.float32)
 # So many products are added up apart, or a long text's score would lose precision.
 _RUN = 256
+#: Unsigned, since in a kernel the overflow of a signed product has no defined result.
+MULTIPLIER = np.uint64(GOLDEN_RATIO)
+
+
+@kernel(_nrt=False, forceinline=True)
+def column_of(key: int, hashes: np.ndarray, columns: np.ndarray, starts: np.ndarray) -> int:
+    """Return a key's column, or ``UNKNOWN``, from what ``sort_keys`` gave."""
+    mixed = np.uint64(key) * MULTIPLIER
+    place = np.uint64(starts[(mixed >> np.uint64(32)) * np.uint64(len(starts)) >> np.uint64(32)])
+    while hashes[place] < mixed:
+        place += np.uint64(1)
+    return columns[place] if hashes[place] == mixed else UNKNOWN
 
 
 @kernel(_nrt=False)
 def _count_stray(key: int, slots: np.ndarray, mask: int, strays: np.ndarray, n: int) -> int:
     """Count an unknown key in a hash table of ``n`` keys, and return how many it has then."""
-    slot = key * GOLDEN_RATIO >> 32 & mask
+    slot = np.int64(np.uint64(key) * MULTIPLIER >> np.uint64(32)) & mask
     while slots[slot] and strays[slots[slot], 0] != key:
         slot = slot + 1 & mask
     if not slots[slot]:
@@ -66,11 +78,10 @@ def compiled_rows(
     hashes: np.ndarray,
     pair_columns: np.ndarray,
     hash_starts: np.ndarray,
-    hash_shift: int,
     counters: np.ndarray,
     weights: np.ndarray,
     out: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Return the rows as ``plain_rows`` does, or add their scores to ``out`` if it has rows."""
     row_bounds, n_entries, longest = np.empty(len(bounds), np.int64), 0, 0
     for text in range(len(bounds) - 1):  # for now, the number of each text's keys
@@ -99,11 +110,7 @@ def compiled_rows(
                 if has_pairs and term < first_code:
                     key = (before + SHIFT) << 32 | (term + SHIFT)
                     before = term
-                    mixed = np.uint64(key * GOLDEN_RATIO)
-                    place = np.int64(hash_starts[mixed >> np.uint64(hash_shift)])
-                    while hashes[place] < mixed:
-                        place += 1
-                    column = pair_columns[place] if hashes[place] == mixed else UNKNOWN
+                    column = column_of(key, hashes, pair_columns, hash_starts)
                     if damps_unknown and column < 0:
                         n_strays = _count_stray(key, slots, mask, strays, n_strays)
                     else:
@@ -142,4 +149,4 @@ def compiled_rows(
         if len(out):
             _add_products(values[:end], columns[:end], weights, part, out[text])
         row_bounds[text + 1] = end
-    return values[:end], columns[:end], row_bounds
+    return None if len(out) else (values[:end], columns[:end], row_bounds)

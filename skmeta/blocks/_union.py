@@ -115,20 +115,20 @@ class BlockUnion(DerivesCachesMixin, FeatureUnion, auto_wrap_output_keys=None): 
     def _texts_of(self, columns: list[Any]) -> list[list[str]]:
         return [own for own, (_, kind) in zip(columns, self.columns, strict=True) if kind == TEXT]
 
+    def _add_scores(self, columns: list[Any], weights: np.ndarray, out: np.ndarray) -> None:
+        bounds = self.bounds_
+        for at, (block, own) in enumerate(self.blocks(self.read(columns))):
+            block.add_scores(own, weights[bounds[at] : bounds[at + 1]], out)
+
     def products(self, columns: list[Any], weights: np.ndarray) -> np.ndarray:
         """Return the features of checked columns times a matrix, without making the features."""
-        out, parts = np.zeros((len(columns[0]), weights.shape[1]), np.float32), self.split(weights)
-
-        def add_scores(columns: list[Any], out: np.ndarray) -> None:
-            for (block, own), part in zip(self.blocks(self.read(columns)), parts, strict=True):
-                block.add_scores(own, part, out)
-
+        out = np.zeros((len(columns[0]), weights.shape[1]), np.float32)
         if len(out) <= 1 or not (texts := self._texts_of(columns)):
-            add_scores(columns, out)
+            self._add_scores(columns, weights, out)
         else:
             is_safe = all(block.is_thread_safe for _, block in self.transformer_list)
             for_each_batch(
-                lambda batch: add_scores([values[batch] for values in columns], out[batch]),
+                lambda at: self._add_scores([values[at] for values in columns], weights, out[at]),
                 max(texts, key=_size),
                 self.n_jobs if is_safe else 1,
             )

@@ -1,7 +1,6 @@
 """The pooled vectors of a text, as a block."""
 
 from collections import Counter
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -87,8 +86,7 @@ class PooledVectors(Block, TextVectorizer):
     def mends(self, layout: Layout) -> dict[str, str]:
         """Return each word of a text that is rewritten, with the word that it becomes."""
         written = map(layout.reading.memo.written.__getitem__, layout.numbers.tolist())
-        chunks = map(clean_chunk, map(str.lstrip, written)) if self._cleans else ()
-        return dict(chain.from_iterable(map(self._mender.mends, chunks)))
+        return self._mender.mends(map(clean_chunk, map(str.lstrip, written)) if self._cleans else ())
 
     def feature_names(self) -> list[str]:
         return [f"textvectorizer{at}" for at in range(self._n_features_out)]

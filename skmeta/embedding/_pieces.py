@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, compress, repeat
+from itertools import chain, compress
+from operator import not_
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,12 @@ import numpy as np
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.locks import cached_property, postponing_forks
 from skmeta._utils.threads import row_blocks
+from skmeta.embedding._ascii import AsciiCutter
 from skmeta.formats import PieceRows, VectorFileError
 
 _CHUNKS_PER_CALL = 256
 # The tokenizer takes some hundred bytes for each character, so it reads long input in stretches.
 _MAX_STRETCH = 2**14
-# So many chunks repay the listing of the words that need no tokenizer.
-_MANY_CHUNKS = 5000
-_LAST_MARKS = ".,!?"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_WORDS = re.compile('[ \u2581](?<=[^" \u2581].)[^"]')
 _PROBE = " The  quick, brown\tfox's 12 34 (wörds) \n 我们 a . b "
@@ -54,7 +53,6 @@ class Pieces:
 
     def __init__(self, stored: PieceRows) -> None:
         self.stored = stored
-        self._n_chunks_cut = 0
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -138,49 +136,30 @@ class Pieces:
         return Ragged(rows, ids.bounds).where(rows >= 0)
 
     @cached_property
-    def _whole_words(self) -> dict[str, int]:
-        """The row of each plain word and last mark, if the tokenizer is sure to leave it whole.
-
-        WordPiece takes the longest token, so only its earlier steps could change a listed word.
-        """
-        tokenizer = self.tokenizer
-        added = [token.content for token in tokenizer.get_added_tokens_decoder().values()]
-        if type(tokenizer.model).__name__ != "WordPiece" or any(a[0] not in "[<" for a in added):
-            return {}
-        id_of = tokenizer.get_vocab()
-        words = [word for word in filter(str.isalpha, id_of) if word.isascii() and len(word) < 30]
-        forms = " ".join(words)
-        forms = tokenizer.normalizer.normalize_str(forms) if tokenizer.normalizer else forms
-        words = [*_LAST_MARKS, *compress(words, map(str.__eq__, words, forms.split(" ")))]
-        rows = self.row_of_id.take([id_of.get(word, 0) for word in words]).tolist()
-        row_of = {word: row for word, row in zip(words, rows, strict=True) if row >= 0}
-        # It must also fold case, and cut a last mark off.
-        sample = list(zip(sorted(row_of)[4::997], _LAST_MARKS * 99, strict=False))
-        found = self._tokenized([word.title() + mark for word, mark in sample]).values.tolist()
-        is_plain = sample and found == [row_of.get(token) for token in chain(*sample)]
-        return row_of if is_plain else {}
+    def _ascii(self) -> AsciiCutter | None:
+        if type(model := self.tokenizer.model).__name__ != "WordPiece":
+            return None
+        cutter = AsciiCutter(self.stored.tokenizer, model, self.row_of_id)
+        return cutter if cutter.is_exact else None
 
     def cut(self, chunks: list[str]) -> Ragged:
         """Return the rows of the pieces that each chunk has alone."""
-        self._n_chunks_cut += len(chunks)
-        if len(chunks) < 32 or self._n_chunks_cut < _MANY_CHUNKS or not self._whole_words:
+        if not (cutter := self._ascii) or not any(taken := list(map(cutter.takes, chunks))):
             return self._tokenized(chunks)
-        words = [chunk.lower() if chunk.isascii() else "" for chunk in chunks]
-        stems = [word[:-1] if word[-1:] in _LAST_MARKS else word for word in words]
-        rows = np.empty((len(chunks), 2), np.int32)
-        for column, tokens in enumerate((stems, map(str.removeprefix, words, stems))):
-            rows[:, column] = np.fromiter(map(self._whole_words.get, tokens, repeat(-1)), np.int32)
-        is_whole = (rows[:, 0] >= 0) & np.fromiter(map(str.isalpha, stems), bool)
-        rows = rows[is_whole]
-        whole = Ragged.with_lengths(rows[rows >= 0], 1 + (rows[:, 1] >= 0))
-        others = self._tokenized(list(compress(chunks, (~is_whole).tolist())))
-        places = np.where(is_whole, is_whole.cumsum(), len(rows) + (~is_whole).cumsum()) - 1
-        return Ragged.concatenate([whole, others]).take(places)
+        if all(taken):
+            return cutter.cut(chunks)
+        parts = [
+            cutter.cut(list(compress(chunks, taken))),
+            self._tokenized(list(compress(chunks, map(not_, taken)))),
+        ]
+        is_taken = np.array(taken)
+        places = np.where(is_taken, is_taken.cumsum(), is_taken.sum() + (~is_taken).cumsum())
+        return Ragged.concatenate(parts).take(places - 1)
 
-    def of_words(self, words: list[str], *, are_unlisted: bool = False) -> Ragged:
+    def of_words(self, words: list[str]) -> Ragged:
         """Return the rows that each word has in the middle of a text."""
-        cut = self._tokenized if are_unlisted else self.cut
-        return cut([word and self.word_start + word for word in words])
+        start = self.word_start
+        return self.cut([word and start + word for word in words] if start else words)
 
     def tokens(self, text: str) -> list[str]:
         """Return a text's pieces that have a row, as the tokenizer spells them."""

@@ -198,7 +198,7 @@ class Embedding(WordVectors):
         from scipy import sparse
 
         assert self._pieces is not None
-        rows, bounds = self._pieces.of_words(words, are_unlisted=True)
+        rows, bounds = self._pieces.of_words(words)
         used, columns = np.unique(rows, return_inverse=True)
         layout = np.ones(len(columns)), columns, bounds
         sums = sparse.csr_array(layout, (len(words), len(used))) @ self.take(used)

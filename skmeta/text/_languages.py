@@ -74,12 +74,14 @@ class _Knowledge:
             letters = self.words.buffer[: 2**22].tobytes().decode(errors="ignore")
             self.letters = frozenset(letters)
 
-    def knows_at_a_glance(self, text: str) -> bool:
+    def knows_at_a_glance(self, text: str, n_tolerated: int = 0) -> bool:
         """Tell, at little cost, that a text needs no closer look."""
         if self.letters is not None:
             return text.isascii() or self.letters.issuperset(text.lower().replace(" ", ""))
-        chunks = text.split()
-        return text.isascii() and 4 * len(self.common.intersection(chunks)) >= len(chunks)
+        chunks = text.lower().split()
+        n_common = len(self.common.intersection(chunks))
+        n_excused = max(4 * n_common, (1 + _COMMON_WEIGHT) * n_common + n_tolerated)
+        return n_excused >= len(chunks) and text.isascii()
 
     def strangeness(self, text: str) -> float:
         """Return the number of a text's unknown words, less a weighted count of its known ones."""
@@ -151,14 +153,15 @@ def choose_table(texts: list[str]) -> str:
 
 def warn_if_unknown_language(texts: list[str], table: WordVectors) -> None:
     """Warn if a sample of the texts is in a language that a table does not know."""
-    if len(texts) == 1 and len(texts[0]) < 4 * _ENOUGH and texts[0].isascii():
-        return
     known = _knowledge_of(table)
-    if len(texts) == 1 and known.knows_at_a_glance(_excerpt(texts[0])):
-        return
-    sample = _sample(texts, min(max(len(texts) // 20, _N_TEXTS_AT_A_GLANCE), _N_TEXTS_TO_WARN))
-    if sum(map(known.knows_at_a_glance, sample)) >= (1 - _FOREIGN_SHARE) * len(sample):
-        return
+    if len(texts) == 1:
+        if known.knows_at_a_glance(_excerpt(texts[0]), _ENOUGH - 1):
+            return
+    else:
+        n_texts = min(max(len(texts) // 20, _N_TEXTS_AT_A_GLANCE), _N_TEXTS_TO_WARN)
+        sample = _sample(texts, n_texts)
+        if sum(map(known.knows_at_a_glance, sample)) >= (1 - _FOREIGN_SHARE) * len(sample):
+            return
     if len(table) and known.lacks_language(_sample(texts, _N_TEXTS_TO_WARN)):
         mend = "embedding='builtin:multi', which is multilingual, or " * (known.letters is None)
         warn(

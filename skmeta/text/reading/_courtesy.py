@@ -7,7 +7,7 @@ is left, all stays.
 
 import re
 from collections.abc import Iterator
-from itertools import chain, repeat, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -57,6 +57,7 @@ _WORDS = {
 }
 _KIND_OF = dict.fromkeys(ENGLISH_STOP_WORDS, FILLER)
 _KIND_OF |= {word: kind for kind, words in _WORDS.items() for word in words.split()}
+_HINTS = frozenset(word for word, kind in _KIND_OF.items() if kind >= GREETING)
 _MARKS = " .,!?:;-–—()\"'/&"
 _OPENS = re.compile(r"(?i)(?:good (?:morning|afternoon|evening|day)|to whom it may)\b").match
 _SIGNS = re.compile(r"Sent from (?:my|Mail) |Get Outlook for |(?:All the b|B)est,$|--$").match
@@ -78,10 +79,8 @@ def _word(chunk: str) -> str:
 
 def _hints(chunks: list[str]) -> Ragged:
     """Return whether each cleaned chunk may start a courtesy: the cutter that a memo calls."""
-    words = list(map(_word, chunks))
-    found = np.fromiter(map(_KIND_OF.get, words, repeat(CONTENT)), np.int8, len(words)) >= GREETING
-    found |= np.fromiter(map(bool, map(_is_phrase_hint, chunks)), bool, len(words))
-    return Ragged(found, np.arange(len(words) + 1))
+    found = [_word(chunk) in _HINTS or _is_phrase_hint(chunk) is not None for chunk in chunks]
+    return Ragged(np.array(found), np.arange(len(found) + 1))
 
 
 def _kind(chunk: str) -> int:

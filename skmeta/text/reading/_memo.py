@@ -20,6 +20,8 @@ from skmeta.text.reading._numbering import Numbering, drop_repeats, find_chunks,
 
 #: From chunks to a list of numbers for each, which must depend on that chunk alone.
 Cutter = Callable[[list[str]], Ragged]
+#: From chunks as they were written to chunks as cutters get them, with the same condition.
+Prepare = Callable[[list[str]], list[str]]
 
 # A memo that has grown past this is let go, and the next call starts a new one.
 _MAX_BYTES = 2**27
@@ -37,13 +39,13 @@ class Memo:
     stays valid, whatever other threads or an interrupt do.
     """
 
-    def __init__(self, key: object = None, prepare: Callable[[str], str] | None = None) -> None:
+    def __init__(self, key: object = None, prepare: Prepare | None = None) -> None:
         #: Each chunk as it was written, and as cutters get it: as ``prepare`` returned it.
         self.written: list[str] = []
         self.chunks: list[str] = []
         self._key, self._prepare, self._lock = key, prepare, ForkSafeLock()
         self._number_of: dict[str, int] = defaultdict(count().__next__)
-        self._n_characters = 0
+        self._n_characters = self._room = 0
         # The cuts, and the larger arrays whose starts they are.
         self._cuts: dict[Cutter, tuple[Ragged, GrowingArray, GrowingArray]] = {}
         # The same numbers by a chunk's bytes, which spares much text from becoming strings.
@@ -67,10 +69,10 @@ class Memo:
     def _list_new_chunks(self) -> None:
         if n_new := len(self._number_of) - len(self.chunks):
             new = list(islice(reversed(self._number_of), n_new))[::-1]
-            self._n_characters += sum(map(len, new))
+            self._n_characters += (n_characters := sum(map(len, new)))
             self.written[len(self.chunks) :] = new
-            self.chunks += list(map(self._prepare, new)) if self._prepare else new
-            self._report_size()
+            self.chunks += self._prepare(new) if self._prepare else new
+            self._count_growth(_BYTES_PER_CHUNK * n_new + 4 * n_characters)
 
     def split(self, texts: list[str], separator: str | None = None) -> Ragged:
         """Return the numbers of each text's chunks, which stand between any spaces or only " "."""
@@ -103,7 +105,7 @@ class Memo:
                 known.append(self.numbers(_spell(data, new)))
             self._index = numbering, known
             if len(new):
-                self._report_size()
+                self._count_growth(len(data))
             return Ragged(known.rows.take(found), bounds)
 
     def cuts(self, cutter: Cutter) -> Ragged:
@@ -114,7 +116,6 @@ class Memo:
         with self._lock:
             while len(cuts.bounds) <= len(self.chunks):
                 cuts = self._cut_more(cutter)
-            self._report_size()
         return cuts
 
     def _cut_more(self, cutter: Cutter) -> Ragged:
@@ -129,12 +130,16 @@ class Memo:
         bounds.append(values.length + new.bounds)
         values.append(new.values)
         self._cuts[cutter] = (cuts := Ragged(values.rows, bounds.rows)), values, bounds
+        self._count_growth(new.values.nbytes + new.bounds.nbytes)
         return cuts
 
-    def _report_size(self) -> None:
-        if self._key is None or shared_cache.get(self._key) is not self:
+    def _count_growth(self, n_bytes: int) -> None:
+        """Tell the cache the memo's size, whenever that has grown by a hundredth."""
+        self._room -= n_bytes
+        if self._room >= 0 or self._key is None or shared_cache.get(self._key) is not self:
             return
         if (size := self.nbytes) <= _MAX_BYTES:
+            self._room = size // 100
             shared_cache.put(self._key, self, size)
         else:
             shared_cache.remove(self._key)
@@ -152,7 +157,7 @@ class MemoKeeper:
     The memo holds its cutters, so these must not hold the keeper.
     """
 
-    def __init__(self, prepare: Callable[[str], str] | None = None) -> None:
+    def __init__(self, prepare: Prepare | None = None) -> None:
         self._key, self._prepare = object(), prepare
         weakref.finalize(self, shared_cache.remove, self._key)
 

@@ -185,22 +185,30 @@ def as_negated(chunk: str) -> str:
     return _cleaned(chunk, getattr(chunk, "whole", chunk), getattr(chunk, "parts", []), Negated)
 
 
-def respell_kept(chunk: str, respell: Callable[[str], str]) -> str:
-    """Return a cleaned chunk in which a function has rewritten all but the dropped parts."""
-    if not isinstance(chunk, Cleaned):
-        return respell(chunk)
+def kept_stretches(chunk: Cleaned) -> list[str]:
+    """Return what stands before, between and after the dropped parts of a chunk."""
+    return [chunk[at:start] for at, start, _, _ in _stretches(chunk)]
+
+
+def with_stretches(chunk: Cleaned, stretches: Iterator[str]) -> str:
+    """Return a chunk with the next strings in the place of its ``kept_stretches``."""
     kept: list[str] = []
     whole: list[str] = []
-    parts, size, at = [], 0, 0
+    parts, size = [], 0
+    for _, start, stop, kind in _stretches(chunk):
+        kept += (between := next(stretches)), chunk[start:stop]
+        whole += between, chunk.whole[start:stop]
+        parts.append((size := size + len(between), size := size + stop - start, kind))
+    return _cleaned("".join(kept), "".join(whole), parts[:-1])
+
+
+def _stretches(chunk: Cleaned) -> Iterator[tuple[int, int, int, str]]:
+    """Yield where a kept stretch starts, and the part after it; the last part is empty."""
+    at = 0
     for start, stop, kind in [*chunk.parts, (len(chunk), len(chunk), "")]:
         if stop >= at:  # a part may lie within the last one
-            start = max(start, at)
-            between = chunk[at:start] and respell(chunk[at:start])
-            kept += between, chunk[start:stop]
-            whole += between, chunk.whole[start:stop]
-            parts.append((size := size + len(between), size := size + stop - start, kind))
+            yield at, max(start, at), stop, kind
             at = stop
-    return _cleaned("".join(kept), "".join(whole), parts[:-1])
 
 
 def dropped_parts(chunk: str) -> Iterator[tuple[str, str]]:

@@ -13,6 +13,8 @@ _MAX_BUCKETS = 2**17
 # For each length, the masks that keep so many bytes of two consecutive integers.
 _MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
 _GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
+# In a kernel, the overflow of a signed product has no defined result.
+_MULTIPLIER = np.uint64(_GOLDEN_RATIO)
 # No text can be written to fill one bucket. The seed has no bearing on the numbers.
 _seed = secrets.randbits(63)
 
@@ -116,16 +118,16 @@ def number_chunks(
     for chunk in range(len(numbers)):
         start, length = edges[chunk, 0], edges[chunk, 1] - edges[chunk, 0]
         # The bytes go where a new entry would have them. Unsigned indexes spare a test.
-        mixed, end = seed, size + 2
+        mixed, end = np.uint64(seed), size + 2
         for at in range(0, length, 16):
             kept = np.uint64(min(length - at, 16))
             head = windows[np.uint64(start + at)] & _MASKS[0, kept]
             tail = windows[np.uint64(start + at + 8)] & _MASKS[1, kept]
-            mixed = (mixed ^ head) * _GOLDEN_RATIO
-            mixed = (mixed ^ mixed >> 32 ^ tail) * _GOLDEN_RATIO
+            mixed = (mixed ^ np.uint64(head)) * _MULTIPLIER
+            mixed = (mixed ^ mixed >> np.uint64(32) ^ np.uint64(tail)) * _MULTIPLIER
             entries[np.uint64(end)], entries[np.uint64(end + 1)] = head, tail
             end += 2
-        bucket = (mixed >> 32 & 0xFFFFFFFF) * len(buckets) >> 32
+        bucket = np.int64(mixed >> np.uint64(32)) * len(buckets) >> 32
         entry: Any = np.int64(buckets[bucket])
         previous = 0
         while entry:

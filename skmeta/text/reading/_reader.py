@@ -1,7 +1,8 @@
 """From texts to the numbers of their chunks."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
 from skmeta.text.reading._courtesy import find_courtesies
-from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper
+from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper, Prepare
 from skmeta.text.reading._negation import find_negated
-from skmeta.text.reading._noise import as_courtesy, as_negated, clean_chunk, glue_all, respell_kept
+from skmeta.text.reading._noise import Cleaned, as_courtesy, as_negated, clean_chunk, glue_all, kept_stretches, with_stretches
 
 Result = TypeVar("Result")
 
@@ -102,6 +103,28 @@ class Reading:
         ]
 
 
+def _respell_kept(respell: Prepare, chunks: list[str]) -> list[str]:
+    """Rewrite all but the dropped parts of some cleaned chunks."""
+    if not (cleaned := {at: c for at, c in enumerate(chunks) if type(c) is Cleaned}):
+        return respell(chunks)
+    stretches = iter(respell(list(chain.from_iterable(map(kept_stretches, cleaned.values())))))
+    chunks = respell(["" if at in cleaned else chunk for at, chunk in enumerate(chunks)])
+    for at, chunk in cleaned.items():
+        chunks[at] = with_stretches(chunk, stretches)
+    return chunks
+
+
+def _prepare(respell: Prepare | None, written: list[str]) -> list[str]:
+    """Return chunks cleaned, respelt, and changed as the marks before them say."""
+    bare = list(map(str.lstrip, written))
+    chunks = list(map(clean_chunk, bare))
+    chunks = _respell_kept(respell, chunks) if respell else chunks
+    for at, chunk in enumerate(written) if bare != written else ():
+        for mark in reversed(chunk.removesuffix(bare[at])):
+            chunks[at] = _CHANGES[mark](chunks[at])
+    return chunks
+
+
 class Reader(MemoKeeper):
     """Reads texts, and remembers their chunks from call to call.
 
@@ -114,20 +137,12 @@ class Reader(MemoKeeper):
     def __init__(
         self,
         clean: bool,
-        respell: Callable[[str], str] | None = None,
+        respell: Prepare | None = None,
         *,
         drops_courtesies: bool = False,
         marks_negated: bool = False,
     ) -> None:
-        def prepare(chunk: str) -> str:
-            if change := _CHANGES.get(chunk[:1]):
-                return change(prepare(chunk[1:]))
-            cleaned = clean_chunk(chunk)
-            if respell is None:
-                return cleaned
-            return respell(cleaned) if type(cleaned) is str else respell_kept(cleaned, respell)
-
-        super().__init__(prepare if clean else None)
+        super().__init__(partial(_prepare, respell) if clean else None)
         self.clean = clean
         self._drops_courtesies, self._marks_negated = drops_courtesies, marks_negated
 

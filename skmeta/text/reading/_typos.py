@@ -1,43 +1,90 @@
-"""Find the word that a misspelt one was meant to be."""
+"""Find the word that a misspelt one was meant to be.
 
-from collections.abc import Iterable
-from itertools import repeat
-from operator import add, itemgetter
+A word's hash is the sum of its letters, each times a random factor for its place. So one matrix
+product gives the hashes of all its *variants*: with a letter dropped, swapped, or left blank.
+"""
 
-_MAX_LENGTH = 24
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import numpy as np
+
+_MIN_LENGTH, _MAX_LENGTH, _BLANK = 4, 24, 1
+# The legacy generator's numbers never change between versions of NumPy.
+_FACTORS = np.random.RandomState(0).randint(2**64, size=_MAX_LENGTH + 1, dtype=np.uint64)
+_FILTER_SHIFT = np.uint64(44)
+# The slips that a variant undoes.
+_NONE, _WRONG, _MISSING, _SWAPPED, _EXTRA = range(5)
+
+
+@cache
+def _variants(length: int) -> tuple[np.ndarray, list[tuple[int, int]]]:
+    """Return the matrix from a word and a blank to its variants' hashes; each's slip and place."""
+    same, blank = list(range(length)), length
+    variants = {(_NONE, 0): same}
+    variants |= {(_WRONG, at): [*same[:at], blank, *same[at + 1 :]] for at in same}
+    variants |= {(_MISSING, at): [*same[:at], blank, *same[at:]] for at in range(length + 1)}
+    variants |= {(_SWAPPED, at): [*same[:at], at + 1, at, *same[at + 2 :]] for at in same[:-1]}
+    variants |= {(_EXTRA, at): [*same[:at], *same[at + 1 :]] for at in same}
+    matrix = np.zeros((length + 1, len(variants)), np.uint64)
+    for column, letters in zip(matrix.T, variants.values(), strict=True):
+        column[letters] = _FACTORS[: len(letters)]
+    return matrix, list(variants)
+
+
+def _by_length(words: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Yield the words of each length, and their code points with a blank after them."""
+    groups = defaultdict(list)
+    for word in words:
+        groups[len(word)].append(word)
+    for length, group in groups.items():
+        if length <= _MAX_LENGTH:
+            points = chr(_BLANK).join([*group, ""]).encode("utf-32-le")
+            yield group, np.frombuffer(points, "<u4").reshape(len(group), -1)
 
 
 class Speller:
     """Knows some lower-case words, and finds those that are one slip of the finger away."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._rank_of = {word: rank for rank, word in enumerate(dict.fromkeys(words))}
-        # For each place in a word: what is left without that letter, and the first such word.
-        self._by_place: list[dict[str, str]] = []
-        # A shorter word has too many neighbours for any to be the clear one.
-        longer = [word for word in reversed(self._rank_of) if 4 <= len(word) <= _MAX_LENGTH]
-        while longer:
-            at = len(self._by_place)
-            heads, tails = (
-                map(itemgetter(part), longer) for part in (slice(at), slice(at + 1, None))
-            )
-            self._by_place.append(dict(zip(map(add, heads, tails), longer, strict=True)))
-            longer = [word for word in longer if len(word) > at + 1]
+        self._words = list(dict.fromkeys(words))
+        rank_of = {word: rank for rank, word in enumerate(self._words)}
+        # A key is a hash whose last bits are a word's rank, so the first of equals sorts first.
+        self._mask = np.uint64(2 ** len(rank_of).bit_length() - 1)
+        keys = [np.array([2**64 - 1], np.uint64)]
+        for group, points in _by_length(rank_of):
+            length = len(group[0])
+            # A shorter word has too many neighbours for any to be the clear one.
+            hashes = points @ _variants(length)[0][:, : 1 + length * (length >= _MIN_LENGTH)]
+            ranks = np.fromiter(map(rank_of.get, group), np.uint64)
+            keys.append((hashes & ~self._mask | ranks[:, None]).ravel())
+        self._keys = np.sort(np.concatenate(keys))
+        # Most variants are no word, which this tells sooner than a search.
+        self._may_hold = np.zeros(2 ** (64 - int(_FILTER_SHIFT)), bool)
+        self._may_hold[(self._keys >> _FILTER_SHIFT).view(np.int64)] = True
 
-    def candidates(self, typed: str) -> list[str]:
-        """Return words that may have been meant: by the kind of slip, and then as they were given.
+    def _neighbours(self, words: Iterable[str]) -> Iterator[tuple[str, bool, int]]:
+        """Yield a typed word, whether its slip is an unlikely one, and the rank of a word meant."""
+        for group, points in _by_length(words):
+            matrix, slips = _variants(len(group[0]))
+            hashes = (points @ matrix).ravel()
+            [places] = self._may_hold.take((hashes >> _FILTER_SHIFT).view(np.int64)).nonzero()
+            hashes = hashes.take(places) & ~self._mask
+            ranks = self._keys.take(self._keys.searchsorted(hashes)) - hashes
+            is_found = ranks < len(self._words)
+            for place, rank in zip(places[is_found].tolist(), ranks[is_found].tolist(), strict=True):
+                typed, (slip, at) = group[place // len(slips)], slips[place % len(slips)]
+                is_stray = slip == _EXTRA and typed.count(typed[at]) == 1
+                yield typed, slip == _WRONG or is_stray, rank
+
+    def candidates(self, words: Iterable[str]) -> dict[str, list[str]]:
+        """Return what may have been meant: by the kind of slip, and then in the order given.
 
         A letter that is missing, doubled or swapped is far likelier than any one wrong letter.
         """
-        rank_of, places = self._rank_of, range(len(typed))
-        shorter = [typed[:at] + typed[at + 1 :] for at in places]
-        swapped = [shorter[at][: at + 1] + typed[at] + typed[at + 2 :] for at in places[:-1]]
-        likely = {*map(dict.get, self._by_place[: len(typed) + 1], repeat(typed))}
-        likely |= rank_of.keys() & swapped
-        others = {*map(dict.get, self._by_place, shorter)}
-        for word in rank_of.keys() & shorter:
-            (likely if set(word) == set(typed) else others).add(word)
-        if len(likely) + len(others) == 2 and None in likely & others:  # the usual case, in short
-            return []
-        kinds = likely - {None}, others - likely - {None}
-        return [word for kind in kinds for word in sorted(kind, key=rank_of.get)]  # type: ignore
+        found: dict[str, list[str]] = {}
+        for typed, _, rank in sorted(self._neighbours(words)):
+            if (word := self._words[rank]) not in (meant := found.setdefault(typed, [])):
+                meant.append(word)
+        return found

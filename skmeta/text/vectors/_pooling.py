@@ -1,14 +1,15 @@
 """From a reading to one vector for each text, in the way that a table needs."""
 
-import re
 from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 
 from skmeta._utils.arrays import Ragged, sorted_distinct
+from skmeta._utils.compiled import is_warming_up
 from skmeta._utils.locks import cached_property
 from skmeta._utils.strings import EMPTY, read_only
+from skmeta._utils.threads import row_blocks
 from skmeta.embedding import Embedding, storage_of
 from skmeta.text.pooling import SIFPooler, bags_of, distinct_rows, sparse_sums, tokens_of
 from skmeta.text.reading import Layout, Memo, Negated, Reading
@@ -17,7 +18,7 @@ from skmeta.text.vectors._sums import pack, sum_entries, unpack
 
 _NO_SCALES = read_only(np.empty(0, np.float32))
 _NEGATED_WEIGHT = -63 / 64  # the nearest to -1 that an entry holds
-_NOT_A_LETTER = re.compile(r"[\W_]")
+_ROWS_PER_BLOCK = 2048
 # A chunk that falls into more pieces than this, of so few letters each, is no word of the table.
 _MAX_WHOLE_PIECES, _MIN_PIECE_LETTERS = 3, 2.2
 
@@ -40,6 +41,18 @@ def regroup(shares: np.ndarray, stretches: np.ndarray, words: np.ndarray) -> np.
 
 def _signs(chunks: list[str]) -> np.ndarray:
     return np.array([_NEGATED_WEIGHT if type(chunk) is Negated else 1 for chunk in chunks], "f4")
+
+
+def _damp_non_words(chunks: list[str], cuts: Ragged, weights: np.ndarray) -> None:
+    """Lower the weights of the pieces of each chunk that has many, and only short ones."""
+    n_pieces, bounds = cuts.lengths, cuts.bounds
+    [places] = (n_pieces > _MAX_WHOLE_PIECES).nonzero()
+    for at, size in zip(places.tolist(), n_pieces[places].tolist(), strict=True):
+        if (chunk := chunks[at]).isascii() and " " not in chunk:
+            n_letters = sum(map(str.isalnum, chunk))
+            n_spelt = size - (len(chunk) - n_letters)
+            if n_spelt > _MAX_WHOLE_PIECES and n_letters < _MIN_PIECE_LETTERS * n_spelt:
+                weights[bounds[at] : bounds[at + 1]] *= (_MAX_WHOLE_PIECES / n_spelt) ** 2
 
 
 class Pooling(ABC):
@@ -130,12 +143,12 @@ class PiecePooling(Pooling):
         return np.zeros(len(self._rows), np.float32)
 
     def _relevance_of(self, rows: np.ndarray) -> np.ndarray:
-        assert self.relevance is not None
-        if self.relevance.is_constant:
+        if self.relevance is None or self.relevance.is_constant:
             return np.ones(len(rows), np.float32)
-        if not (weights := self._relevances.take(rows)).all():
+        if np.count_nonzero(weights := self._relevances.take(rows)) < len(rows):
             new = sorted_distinct(rows[weights == 0])
-            self._relevances[new] = self.relevance(self.vectors(new))
+            for block in row_blocks(len(new), _ROWS_PER_BLOCK):
+                self._relevances[new[block]] = self.relevance(self.vectors(new[block]))
             weights = self._relevances.take(rows)
         return weights
 
@@ -144,21 +157,16 @@ class PiecePooling(Pooling):
         if not self._cleans:
             rows, bounds = self.pieces.cut(chunks)
             return Ragged(pack(rows), bounds)
-        signs = _signs(chunks) if self.relevance else None
+        has_negated = self.relevance is not None and Negated in map(type, chunks)
+        signs = _signs(chunks) if has_negated else None
         if not self._is_whole:
             chunks = [" ".join(chunk.split()) if " " in chunk else chunk for chunk in chunks]
         cuts = (self.pieces.cut if self._is_whole else self.pieces.of_words)(chunks)
-        weights = np.ones(len(cuts.values), np.float32)
-        is_doubtful = (cuts.lengths > _MAX_WHOLE_PIECES) & self._lists_words
-        for at in is_doubtful.nonzero()[0].tolist():
-            if (chunk := chunks[at]).isascii() and " " not in chunk:
-                start, stop = cuts.bounds[at : at + 2]
-                n_letters = len(_NOT_A_LETTER.sub("", chunk))
-                n_pieces = stop - start - (len(chunk) - n_letters)
-                if n_pieces > _MAX_WHOLE_PIECES and n_letters < _MIN_PIECE_LETTERS * n_pieces:
-                    weights[start:stop] = (_MAX_WHOLE_PIECES / n_pieces) ** 2
+        weights = self._relevance_of(cuts.values)
         if signs is not None:
-            weights *= self._relevance_of(cuts.values) * signs.repeat(cuts.lengths)
+            weights *= signs.repeat(cuts.lengths)
+        if self._lists_words and len(weights) > _MAX_WHOLE_PIECES:
+            _damp_non_words(chunks, cuts, weights)
         return Ragged(pack(cuts.values, weights), cuts.bounds)
 
     @cached_property
@@ -180,6 +188,8 @@ class PiecePooling(Pooling):
         return Ragged(places, entries.bounds), weights, self.vectors(used)
 
     def pool(self, reading: Reading, out: np.ndarray) -> None:
+        if is_warming_up():
+            self._relevance_of(np.arange(len(self._rows)))
         reading = self._as_cut(reading)
         if self._suits_kernel and sum_entries.pays(5e-5 + 1e-7 * len(reading.numbers)):
             chunks = *reading.cuts(self.cut), reading.numbers, reading.bounds

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from skmeta._utils.compiled import kernel
+from skmeta._utils.compiled import kernel, prefetch_row
 
 # A weight takes the last bits, in steps of 1/64 from -1 to 1.
 _WEIGHT_BITS, _STEPS = 7, 64
@@ -54,6 +54,7 @@ def sum_entries(
                     chunk += 1
                     continue
                 rows[count] = row = entries[place] >> _WEIGHT_BITS
+                prefetch_row(table, row)
                 scale = scales[row] if len(scales) else np.float32(1)
                 weights[count] = scale * _WEIGHTS[entries[place] & _WEIGHT_MASK]
                 place, count = place + 1, count + 1

@@ -118,4 +118,4 @@ def test_parts_lie_where_they_were_written():
     ],
 )
 def test_candidates_are_one_slip_away(typed, found):
-    assert Speller(["password", "card", "cart", "car"]).candidates(typed) == found
+    assert Speller(["password", "card", "cart", "car"]).candidates([typed]).get(typed, []) == found
