@@ -86,7 +86,9 @@ class PooledVectors(Block, TextVectorizer):
     def mends(self, layout: Layout) -> dict[str, str]:
         """Return each word of a text that is rewritten, with the word that it becomes."""
         written = map(layout.reading.memo.written.__getitem__, layout.numbers.tolist())
-        return self._mender.mends(map(clean_chunk, map(str.lstrip, written)) if self._cleans else ())
+        return self._mender.mends(
+            map(clean_chunk, map(str.lstrip, written)) if self._cleans else ()
+        )
 
     def feature_names(self) -> list[str]:
         return [f"textvectorizer{at}" for at in range(self._n_features_out)]

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from skmeta.blocks import CharacterTfidf, WordTfidf
+from skmeta.blocks._characters import NgramIndex, character_ngrams
 from skmeta.text.reading import _reader, split_words, word_spans
 from tests.models.topics import make_texts
 
@@ -70,3 +71,12 @@ def test_codes_that_recur_in_training_get_columns_and_leave_the_words_alone(path
     plain, known, new = block.transform(["failed with", "failed E4012 with", "failed with Z5551"])
     assert set(names[(known - plain).indices]) == {"<id>", "<id:e4012>", "<id:4012>"}
     assert set(names[(new - plain).indices]) == {"<id>"}
+
+
+def test_the_kernel_finds_the_columns_of_the_same_character_ngrams():
+    words = [["hello", "a"], [], ["我", "😀é"], ["x" * 50, "he", "!"], []]
+    ngrams = [[ngram for word in own for ngram in character_ngrams(word)] for own in words]
+    known = sorted({ngram for own in ngrams for ngram in own})[::2]
+    columns, bounds = NgramIndex(known).cut(words)
+    expected = [[known.index(ngram) if ngram in known else -1 for ngram in own] for own in ngrams]
+    assert [part.tolist() for part in np.split(columns, bounds[1:-1])] == expected

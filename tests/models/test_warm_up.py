@@ -8,7 +8,7 @@ from skmeta._utils.compiled import Kernel
 from tests.models.topics import PIECE_TABLE, make_texts
 
 TEXTS, LABELS = make_texts(60)
-KERNELS = ["number_chunks", "sum_entries", "compiled_rows"]
+KERNELS = ["number_chunks", "sum_entries", "compiled_rows", "find_ngrams"]
 
 
 def signatures():

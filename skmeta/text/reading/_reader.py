@@ -8,11 +8,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from skmeta._utils.arrays import Ragged
+from skmeta._utils.compiled import is_warming_up
 from skmeta._utils.threads import count_threads, imap_in_threads, serial_blas
 from skmeta.text.reading._courtesy import find_courtesies
 from skmeta.text.reading._memo import Cutter, Memo, MemoKeeper, Prepare
 from skmeta.text.reading._negation import find_negated
-from skmeta.text.reading._noise import Cleaned, as_courtesy, as_negated, clean_chunk, glue_all, kept_stretches, with_stretches
+from skmeta.text.reading._noise import (
+    Cleaned,
+    as_courtesy,
+    as_negated,
+    clean_chunk,
+    glue_all,
+    kept_stretches,
+    with_stretches,
+)
 
 Result = TypeVar("Result")
 
@@ -22,6 +31,8 @@ _CHARACTERS_PER_TEXT = 32
 # Marks to put before a chunk. They are spaces, so no chunk of a text starts with one.
 _COURTESY, _NEGATED = " ", "\t"
 _CHANGES = {_COURTESY: as_courtesy, _NEGATED: as_negated}
+# In warming up, these make every cutter prepare all that a new chunk may need.
+_UNUSUAL_CHUNKS = ["unusuall", "\u00fcnusual"]
 
 
 def _batches(texts: list[str], scale: int) -> list[slice]:
@@ -146,10 +157,12 @@ class Reader(MemoKeeper):
         self.clean = clean
         self._drops_courtesies, self._marks_negated = drops_courtesies, marks_negated
 
-    def read(self, texts: list[str]) -> Reading:
-        """Return the reading of any number of texts."""
+    def read(self, texts: list[str], *, is_one_batch: bool = False) -> Reading:
+        """Return the reading of any number of texts, which it splits a batch at a time."""
         memo = self.memo()
-        if len(texts) == 1:
+        if is_warming_up():
+            memo.numbers(_UNUSUAL_CHUNKS)
+        if len(texts) == 1 or is_one_batch:
             return Reading(texts, self.clean, memo, self._split(memo, texts))
         parts = for_each_batch(lambda batch: self._split(memo, texts[batch]), texts, scale=4)
         return Reading(texts, self.clean, memo, Ragged.concatenate(parts))

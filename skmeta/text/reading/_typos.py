@@ -73,7 +73,9 @@ class Speller:
             hashes = hashes.take(places) & ~self._mask
             ranks = self._keys.take(self._keys.searchsorted(hashes)) - hashes
             is_found = ranks < len(self._words)
-            for place, rank in zip(places[is_found].tolist(), ranks[is_found].tolist(), strict=True):
+            for place, rank in zip(
+                places[is_found].tolist(), ranks[is_found].tolist(), strict=True
+            ):
                 typed, (slip, at) = group[place // len(slips)], slips[place % len(slips)]
                 is_stray = slip == _EXTRA and typed.count(typed[at]) == 1
                 yield typed, slip == _WRONG or is_stray, rank

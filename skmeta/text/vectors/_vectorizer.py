@@ -268,9 +268,11 @@ class TextVectorizer(DerivesCachesMixin, TextTransformer, HoldsEmbedding):
     def _encode(self, texts: list[str]) -> np.ndarray:
         reader, pooling = self._reader, self._pooling
         out = np.empty((len(texts), pooling.width), np.float32)
-        for_each_batch(
-            lambda at: pooling.pool(reader.read(texts[at]), out[at]), texts, self.n_jobs, scale=4
-        )
+
+        def encode_batch(batch: slice) -> None:
+            pooling.pool(reader.read(texts[batch], is_one_batch=True), out[batch])
+
+        for_each_batch(encode_batch, texts, self.n_jobs, scale=4)
         warn_if_unknown_language(texts, self.embedding_)
         return out if self._axes is None else unit_rows(np.float32(out @ self._axes))
 

@@ -57,7 +57,7 @@ texts = [f"Wörd{n} and wörd{2 * n}, wörd1 wörd2 New York can't" for n in ran
 for path in sys.argv[1:]:
     for kind in s.WordPooler, s.SIFPooler, s.USIFPooler, s.BOREPProjector, s.TextVectorizer:
         assert kind(path).fit_transform(texts).any(axis=1).all()
-assert not {"numba", "llvmlite"} & set(sys.modules)
+assert not {"numba", "llvmlite", "skmeta.models"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code, *tmp_path.iterdir()], check=True)
 

@@ -119,3 +119,17 @@ def test_parts_lie_where_they_were_written():
 )
 def test_candidates_are_one_slip_away(typed, found):
     assert Speller(["password", "card", "cart", "car"]).candidates([typed]).get(typed, []) == found
+
+
+def test_the_speller_finds_a_word_just_where_one_is_a_slip_away():
+    draw = random.Random(0)
+    words = ["".join(draw.choices("abcé", k=draw.randrange(4, 8))) for _ in range(900)]
+    known, typed = set(words[:200]), set(words[200:]) - set(words[:200])
+    found = Speller(words[:200]).candidates(typed)
+    for word in typed:
+        splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        near = {a + c + b[n:] for a, b in splits for c in ["", *"abcé"] for n in (0, 1)}
+        near |= {a + b[1::-1] + b[2:] for a, b in splits}
+        assert set(found.get(word, ())) <= near & known
+        assert (word in found) == bool(near & known)
+    assert 100 < len(found) < len(typed)
