@@ -32,6 +32,7 @@ def model():
         "{} https://example.com/football/goal?id=7 ann@example.org",
         "Hello team,\n\n{}\n\nKind regards,\nAnn Lee\nHead of Sales | Acme\nSent from my iPhone",
         "Sehr geehrte Damen und Herren,\n{}\nMit freundlichen Grüßen\nAnna Berg",
+        "{}\r\n\r\nMuch obliged, \r\nR. Patel\r\nI work part time.",
         "Hi, {} Thanks in advance, Ann. This email is confidential and only for the addressee.",
     ],
 )
@@ -48,6 +49,8 @@ def test_noise_that_training_never_saw_changes_no_score(model, noisy, path):
         "Thanks for the flowers, they are lovely",
         "Is this message confidential for the recipient of the payment?",
         "Dear God this film is long",
+        "My order is wrong.\n\nI asked for two lamps and a rug,\nNot One",
+        "Two apps fail.\n\nMaps,\nCalendar,\nand nothing else",
     ],
 )
 def test_a_courtesy_that_is_the_subject_stays(model, text):

@@ -1,8 +1,8 @@
 """Find a message's greeting, farewell, signature and disclaimer, which say nothing of its subject.
 
 A text is cut into phrases, at punctuation and line breaks. Phrases that are made of courtesies are
-dropped. So is what follows a signature, up to any sign that the message goes on. If nothing else
-is left, all stays.
+dropped, as is one that is laid out as a farewell. So is what follows a signature, up to any sign
+that the message goes on. If nothing else is left, all stays.
 """
 
 import re
@@ -65,6 +65,7 @@ _SIGNS = re.compile(r"Sent from (?:my|Mail) |Get Outlook for |(?:All the b|B)est
 _is_phrase_hint = re.compile(r"(?i:morning|afternoon|evening|whom|best,$)|Sent$|Outlook$").match
 _CHUNK = re.compile(r"(\s*+)\S++")
 _ENDS_PHRASE = re.compile(r"(?<!Mr)(?<!Ms)(?<!Dr)(?<!Mrs)(?<!\b[A-Z])\. *$|[,!?:;] *$|^-$").search
+_has_comma_at_line_end = re.compile(r",[ \r]{0,9}\n").search
 _INTRODUCES = re.compile(r"(?i:my name is) [A-Z]").match
 _IS_SMALL_TALK = re.compile(r"(?i)how(?: are you|'s it going| is it going)\b").match
 _GOES_ON = re.compile(
@@ -98,8 +99,11 @@ def _kind(chunk: str) -> int:
 class _Phrase:
     """Some chunks between two breaks, and how many of each kind there are."""
 
-    def __init__(self, places: slice, chunks: list[str], kinds: list[int], before: str) -> None:
-        self.places = places
+    def __init__(
+        self, places: slice, chunks: list[str], kinds: list[int], spaces: list[str]
+    ) -> None:
+        self.places, before = places, spaces[places.start]
+        self.ends_line = places.stop == len(chunks) or "\n" in spaces[places.stop]
         self.starts_line, self.starts_paragraph = "\n" in before, before.count("\n") > 1
         self.text, self.size = " ".join(chunks[places]).strip(), places.stop - places.start
         self.count = n = kinds[places].count
@@ -111,6 +115,13 @@ class _Phrase:
         # "Actually," starts a sentence.
         is_lone_word = self.size == 1 and self.text.endswith(",") and not self.starts_line
         return 0 < self.names <= self.size <= 5 and not (self.content or self.asks or is_lone_word)
+
+    def is_signed_by(self, after: "_Phrase") -> bool:
+        """Tell a farewell by its layout alone: a short line with a comma, and a name below it."""
+        is_formula = self.starts_paragraph and self.text.endswith(",") and self.text[0].isupper()
+        is_line = after.starts_line and after.ends_line and after.text[-1] not in ",:"
+        is_name = is_line and after.is_name() and after.size - after.names <= 1
+        return is_formula and self.size <= 5 and self.content <= 2 and is_name
 
     def greets(self, has_greeted: bool) -> bool:
         """Tell whether it belongs to the opening of a message that has not come to its point."""
@@ -153,14 +164,16 @@ def _phrases(text: str, chunks: list[str]) -> Iterator[_Phrase]:
             follows in (FAREWELL, THANKS) and chunks[at].istitle() and kinds[at - 1] != CLOSING
         )
         if is_lost or "\n" in spaces[at] or _ENDS_PHRASE(chunks[at - 1]):
-            yield _Phrase(slice(start, at), chunks, kinds, spaces[start])
+            yield _Phrase(slice(start, at), chunks, kinds, spaces)
             start = at
-    yield _Phrase(slice(start, len(chunks)), chunks, kinds, spaces[start])
+    yield _Phrase(slice(start, len(chunks)), chunks, kinds, spaces)
 
 
 def _closes(phrase: _Phrase, after: _Phrase | None) -> bool:
     """Tell whether a phrase ends a letter, so that what follows it is a signature."""
     is_signed = after is not None and (after.is_name() or (after.starts_line and after.size <= 2))
+    if after is not None and phrase.is_signed_by(after):
+        return True
     if phrase.takes_leave():
         return is_signed or phrase.starts_paragraph or phrase.names > 0 or not phrase.count(THANKS)
     if phrase.starts_line and phrase.is_name() and phrase.names == phrase.size > 1:
@@ -195,10 +208,12 @@ def _in_text(text: str, chunks: list[str]) -> list[int]:
 def find_courtesies(memo: Memo, chunks: Ragged, texts: list[str]) -> list[int]:
     """Return the places of the courtesies among the chunks of some glued texts."""
     numbers, bounds = chunks
-    if True not in (is_hint := memo.cuts(_hints).values.take(numbers)).tobytes():
-        return []
+    is_hint = memo.cuts(_hints).values.take(numbers)
+    hinted = {at for at, text in enumerate(texts) if "\n" in text and _has_comma_at_line_end(text)}
+    if True in is_hint.tobytes():
+        hinted.update((bounds.searchsorted(is_hint.nonzero()[0], "right") - 1).tolist())
     places: list[int] = []
-    for at in dict.fromkeys((bounds.searchsorted(is_hint.nonzero()[0], "right") - 1).tolist()):
+    for at in sorted(hinted):
         start, stop = bounds[at : at + 2].tolist()
         cleaned = list(map(memo.chunks.__getitem__, numbers[start:stop].tolist()))
         places += [start + place for place in _in_text(texts[at], cleaned)]
