@@ -32,11 +32,16 @@ _CODE_PART = re.compile(r"[^\W\d_]{2,}+|\d{3,}+")
 _MAX_CODE_PARTS, _MAX_CODE_LENGTH, _MIN_CODE_TEXTS = 8, 24, 2
 # What SciPy takes longer than the kernels: for a call, and for a chunk.
 _SECONDS_PER_CALL, _SECONDS_PER_CHUNK = 3e-4, 4e-7
+# For a huge text with few spaces, SciPy would need more memory than the compiler does.
+_MAX_UNSPACED, _LONG_CHUNK = 2**20, 10
 _SECONDS_PER_NEW_CHUNK, _MAX_COMPILED_LENGTH = 4e-6, 2**12
 
 
 def _compiling_pays(reading: Reading) -> bool:
-    return compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * len(reading.numbers))
+    n_chunks = len(reading.numbers)
+    if compiled_rows.pays(_SECONDS_PER_CALL + _SECONDS_PER_CHUNK * n_chunks):
+        return True
+    return max(map(len, reading.texts), default=0) > _MAX_UNSPACED + _LONG_CHUNK * n_chunks
 
 
 def _own_number(term: str) -> int:

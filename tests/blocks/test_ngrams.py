@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from skmeta.blocks import CharacterTfidf, WordTfidf
+from skmeta.blocks import CharacterTfidf, WordTfidf, _ngrams
 from skmeta.blocks._characters import NgramIndex, character_ngrams
-from skmeta.text.reading import _reader, split_words, word_spans
+from skmeta.text.reading import Reader, _reader, split_words, word_spans
 from tests.models.topics import make_texts
 
 TEXTS = [*make_texts(50)[0], "", "banana banana bandana", ""]
@@ -80,3 +80,10 @@ def test_the_kernel_finds_the_columns_of_the_same_character_ngrams():
     columns, bounds = NgramIndex(known).cut(words)
     expected = [[known.index(ngram) if ngram in known else -1 for ngram in own] for own in ngrams]
     assert [part.tolist() for part in np.split(columns, bounds[1:-1])] == expected
+
+
+@pytest.mark.parametrize("path", ["plain"], indirect=True)
+def test_only_a_huge_text_without_spaces_is_compiled_to_save_memory(path):
+    spaced, unspaced = (Reader(False).read([unit * 400_000]) for unit in ("one ", "one,"))
+    assert not _ngrams._compiling_pays(spaced)
+    assert _ngrams._compiling_pays(unspaced)

@@ -64,7 +64,10 @@ _SIGNS = re.compile(r"Sent from (?:my|Mail) |Get Outlook for |(?:All the b|B)est
 # The chunks by which those phrases are found.
 _is_phrase_hint = re.compile(r"(?i:morning|afternoon|evening|whom|best,$)|Sent$|Outlook$").match
 _CHUNK = re.compile(r"(\s*+)\S++")
-_ENDS_PHRASE = re.compile(r"(?<!Mr)(?<!Ms)(?<!Dr)(?<!Mrs)(?<!\b[A-Z])\. *$|[,!?:;] *$|^-$").search
+# An initial may have been put in lower case.
+_ENDS_PHRASE = re.compile(
+    r"(?<!Mr)(?<!Ms)(?<!Dr)(?<!Mrs)(?<!\b[A-Za-z])\. *$|[,!?:;] *$|^-$"
+).search
 _has_comma_at_line_end = re.compile(r",[ \r]{0,9}\n").search
 _INTRODUCES = re.compile(r"(?i:my name is) [A-Z]").match
 _IS_SMALL_TALK = re.compile(r"(?i)how(?: are you|'s it going| is it going)\b").match
@@ -87,7 +90,7 @@ def _hints(chunks: list[str]) -> Ragged:
 def _kind(chunk: str) -> int:
     if (kind := _KIND_OF.get(word := _word(chunk))) is not None:
         return kind
-    if not any(map(str.isalpha, word)):
+    if len(word) < 2 or not any(map(str.isalpha, word)):  # an initial, or a number
         return FILLER
     return (
         NAME

@@ -52,7 +52,8 @@ class Layout:
     def __init__(self, reading: Reading) -> None:
         self.reading, [self.text] = reading, reading.texts
         #: The numbers of the distinct chunks, and the place of each of the text's among them.
-        self.numbers, self.places = reading.distinct()
+        self.numbers, places = reading.distinct()
+        self.places = places.astype(np.int32)
         self.chunks = reading.chunks(self.numbers)
         #: The spans of each distinct chunk's words, within it.
         self.word_spans = [_as_array(word_spans(chunk)) for chunk in self.chunks]

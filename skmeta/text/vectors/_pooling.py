@@ -94,7 +94,10 @@ class Pooling(ABC):
 
     def length(self, reading: Reading) -> float:
         """Return the length of one text's sum."""
-        places, weights, vectors = self.tokens(reading)
+        numbers, counts = np.unique(reading.numbers, return_counts=True)
+        once = Ragged(numbers, np.array([0, len(numbers)]))
+        places, weights, vectors = self.tokens(Reading([""], reading.clean, reading.memo, once))
+        weights = weights * counts.repeat(places.lengths)
         return float(np.linalg.norm(np.bincount(places.values, weights, len(vectors)) @ vectors))
 
 
