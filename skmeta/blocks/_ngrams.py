@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from skmeta._utils.arrays import Ragged
+from skmeta._utils.arrays import GrowingArray, Ragged
 from skmeta._utils.estimators import DerivesCachesMixin
 from skmeta._utils.locks import cached_property
 from skmeta.blocks._base import Block
@@ -115,28 +115,38 @@ class Tfidf(DerivesCachesMixin, Block):
     def _cut(self, chunks: list[str]) -> Ragged:
         return Ragged.of(map(self._columns, map(self._terms, chunks)))
 
-    def _compiled(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> Any:
+    def _compiled(
+        self, reading: Reading, weights: np.ndarray = _NO_MATRIX, out: np.ndarray = _NO_MATRIX
+    ) -> Any:
         weighting = self._weighting
         chunks = reading.numbers, reading.bounds, *reading.memo.cuts(self._cut)
         return compiled_rows(*chunks, *weighting.arguments, weighting.counters(), weights, out)
 
-    def _matrix(self, reading: Reading, is_compiled: bool) -> sparse.csr_matrix:
-        if is_compiled:
-            rows = self._compiled(reading, _NO_MATRIX, _NO_MATRIX)
-        else:
-            rows = plain_rows(reading, reading.cuts(self._cut), self._weighting)
-        return sparse.csr_matrix(rows, (len(reading), len(self.vocabulary_)))
+    def _plain(self, reading: Reading) -> tuple[np.ndarray, ...]:
+        return plain_rows(reading, reading.cuts(self._cut), self._weighting)
+
+    def _as_matrix(self, *rows: np.ndarray) -> sparse.csr_matrix:
+        return sparse.csr_matrix(rows, (len(rows[-1]) - 1, len(self.vocabulary_)))
 
     def features(self, reading: Reading) -> sparse.csr_matrix:
-        is_compiled = _compiling_pays(reading)
-        parts = for_each_batch(lambda at: self._matrix(reading[at], is_compiled), reading.texts)
-        return sparse.vstack(parts, format="csr")
+        find_rows = self._compiled if _compiling_pays(reading) else self._plain
+        # Stacking the batches' matrices would take twice the memory.
+        values, columns = GrowingArray((), np.float32), GrowingArray((), np.int32)
+
+        def add_rows(batch: slice) -> np.ndarray:
+            own_values, own_columns, bounds = find_rows(reading[batch])
+            values.append(own_values)
+            columns.append(own_columns)
+            return np.diff(bounds)
+
+        lengths = np.concatenate(for_each_batch(add_rows, reading.texts))
+        return self._as_matrix(values.finish(), *Ragged.with_lengths(columns.finish(), lengths))
 
     def add_scores(self, reading: Reading, weights: np.ndarray, out: np.ndarray) -> None:
         if _compiling_pays(reading):
             self._compiled(reading, weights, out)
         else:
-            out += self._matrix(reading, is_compiled=False) @ weights
+            out += self._as_matrix(*self._plain(reading)) @ weights
 
     def _products(self, reading: Reading, weights: np.ndarray) -> np.ndarray:
         """Return what each column adds to one text's score; last, 0 for the unknown terms."""

@@ -25,6 +25,7 @@ _NEAR, _REACH = 0.05, 0.3
 _FIRST_ROWS, _SETTLED = 200, 0.15
 # A thread takes machines until they have so many rows in all.
 _ROWS_PER_TASK = 12_000
+_ROWS_PER_JOIN = 4096
 
 
 class _Rows(NamedTuple):
@@ -39,14 +40,15 @@ class _Rows(NamedTuple):
 
 def _join(dense: list[np.ndarray], matrices: list[Any], n_rows: int) -> _Rows:
     joined = dense[0] if len(dense) == 1 else np.hstack([np.empty((n_rows, 0), np.float32), *dense])
-    stacked = sparse.hstack(matrices or [sparse.csr_matrix((n_rows, 0))], "csr", np.float32)
     lengths = np.transpose([np.diff(matrix.indptr) for matrix in matrices])
-    return _Rows(
-        np.require(joined, np.float32, ["C", "W"]),
-        stacked.data,
-        stacked.indices.astype(np.int32, copy=False).view(np.uint32),
-        np.append(0, np.cumsum(lengths)).astype(np.uint64),
-    )
+    bounds = np.append(0, np.cumsum(lengths)).astype(np.uint64)
+    values, columns = np.empty(bounds[-1], np.float32), np.empty(bounds[-1], np.uint32)
+    # In parts, since SciPy makes a further copy.
+    for rows in row_blocks(n_rows if matrices else 0, _ROWS_PER_JOIN):
+        own = slice(bounds[rows.start * len(matrices)], bounds[rows.stop * len(matrices)])
+        stacked = sparse.hstack([matrix[rows] for matrix in matrices], "csr", np.float32)
+        values[own], columns[own] = stacked.data, stacked.indices
+    return _Rows(np.require(joined, np.float32, ["C", "W"]), values, columns, bounds)
 
 
 @kernel(fastmath={"reassoc", "contract"})
