@@ -1,4 +1,4 @@
-"""Cut ASCII chunks as a WordPiece tokenizer would, in a tenth of its time.
+"""Cut ASCII chunks as a WordPiece tokenizer would, in a fraction of its time.
 
 A tokenizer spends most of that time on keeping offsets while it normalises and splits. Here those
 steps run on many chunks at once, and only an unlisted word reaches the tokenizer's model. Each step
@@ -37,7 +37,7 @@ Step = Callable[[str], str]
 
 def _steps(normalizer: dict[str, Any]) -> list[Step | None]:
     """Return what a normalizer does to printable ASCII, with None for a step that is unknown."""
-    kind = normalizer["type"]
+    kind = normalizer.get("type")
     if kind == "Sequence":
         return [step for part in normalizer["normalizers"] for step in _steps(part)]
     if kind in ("BertNormalizer", "Lowercase"):
