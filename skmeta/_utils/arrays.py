@@ -7,6 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+#: As a fraction of 2**64: the usual multiplier for hashing.
+GOLDEN_RATIO = 0x61C8864680B583EB
+#: The same for kernels, in which the overflow of a signed product has no defined result.
+UNSIGNED_RATIO = np.uint64(GOLDEN_RATIO)
+
 
 def sorted_distinct(values: np.ndarray) -> np.ndarray:
     """Return ``np.unique(values)``."""
@@ -40,10 +45,9 @@ class GrowingArray:
 
     def append(self, rows: np.ndarray) -> None:
         """Add rows at the end."""
-        if (stop := self.length + len(rows)) > len(self.array):
-            self.reserve(stop)
-        self.array[self.length : stop] = rows
-        self.length = stop
+        self.reserve(self.length + len(rows))
+        self.array[self.length : self.length + len(rows)] = rows
+        self.length += len(rows)
 
     @property
     def rows(self) -> np.ndarray:

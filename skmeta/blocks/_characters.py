@@ -6,10 +6,10 @@ from operator import itemgetter
 
 import numpy as np
 
-from skmeta._utils.arrays import Ragged
+from skmeta._utils.arrays import GOLDEN_RATIO, UNSIGNED_RATIO, Ragged
 from skmeta._utils.compiled import kernel
-from skmeta.blocks._counting import GOLDEN_RATIO, sort_keys
-from skmeta.blocks._scoring import MULTIPLIER, column_of
+from skmeta.blocks._counting import sort_keys
+from skmeta.blocks._scoring import column_of
 
 SIZES, _MAX_SLICED = (2, 3, 4, 5), 40
 # Cleaning leaves no control character, so these can end a word and a chunk.
@@ -47,7 +47,8 @@ def find_ngrams(
             for start in range(first, last + 2 - size if last > first + 1 else first):
                 key = np.uint64(size)
                 for at in range(start, start + size):
-                    key = key * MULTIPLIER + np.uint64(points[at] if first < at < last else _SPACE)
+                    point = points[at] if first < at < last else _SPACE
+                    key = key * UNSIGNED_RATIO + np.uint64(point)
                 found[count] = column_of(key, hashes, columns, starts)
                 count += 1
         if points[last] == _END_OF_CHUNK:

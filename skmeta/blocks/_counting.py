@@ -8,13 +8,13 @@ import threading
 import numpy as np
 from scipy import sparse
 
-from skmeta._utils.arrays import Ragged
+from skmeta._utils.arrays import GOLDEN_RATIO, Ragged
 from skmeta.text.reading import Reading
 
 UNKNOWN = -1
 #: What the first word of a text pairs with.
 START = 2**29
-SHIFT, GOLDEN_RATIO = 2**30, 0x61C8864680B583EB
+SHIFT = 2**30
 #: A code's value is the same in any text, unless a text has very many.
 CODE_VALUE, MAX_FULL_CODES = 0.3, 4
 

@@ -4,20 +4,19 @@ import math
 
 import numpy as np
 
+from skmeta._utils.arrays import UNSIGNED_RATIO
 from skmeta._utils.compiled import kernel
-from skmeta.blocks._counting import CODE_VALUE, GOLDEN_RATIO, MAX_FULL_CODES, SHIFT, START, UNKNOWN
+from skmeta.blocks._counting import CODE_VALUE, MAX_FULL_CODES, SHIFT, START, UNKNOWN
 
 _DAMPED = 1 + np.log(np.maximum(np.arange(64), 1)).astype(np.float32)
 # So many products are added up apart, or a long text's score would lose precision.
 _RUN = 256
-#: Unsigned, since in a kernel the overflow of a signed product has no defined result.
-MULTIPLIER = np.uint64(GOLDEN_RATIO)
 
 
 @kernel(_nrt=False, forceinline=True)
 def column_of(key: int, hashes: np.ndarray, columns: np.ndarray, starts: np.ndarray) -> int:
     """Return a key's column, or ``UNKNOWN``, from what ``sort_keys`` gave."""
-    mixed = np.uint64(key) * MULTIPLIER
+    mixed = np.uint64(key) * UNSIGNED_RATIO
     place = np.uint64(starts[(mixed >> np.uint64(32)) * np.uint64(len(starts)) >> np.uint64(32)])
     while hashes[place] < mixed:
         place += np.uint64(1)
@@ -27,7 +26,7 @@ def column_of(key: int, hashes: np.ndarray, columns: np.ndarray, starts: np.ndar
 @kernel(_nrt=False)
 def _count_stray(key: int, slots: np.ndarray, mask: int, strays: np.ndarray, n: int) -> int:
     """Count an unknown key in a hash table of ``n`` keys, and return how many it has then."""
-    slot = np.int64(np.uint64(key) * MULTIPLIER >> np.uint64(32)) & mask
+    slot = np.int64(np.uint64(key) * UNSIGNED_RATIO >> np.uint64(32)) & mask
     while slots[slot] and strays[slots[slot], 0] != key:
         slot = slot + 1 & mask
     if not slots[slot]:

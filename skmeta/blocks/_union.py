@@ -116,9 +116,9 @@ class BlockUnion(DerivesCachesMixin, FeatureUnion, auto_wrap_output_keys=None): 
         return [own for own, (_, kind) in zip(columns, self.columns, strict=True) if kind == TEXT]
 
     def _add_scores(self, columns: list[Any], weights: np.ndarray, out: np.ndarray) -> None:
-        bounds = self.bounds_
-        for at, (block, own) in enumerate(self.blocks(self.read(columns))):
-            block.add_scores(own, weights[bounds[at] : bounds[at + 1]], out)
+        blocks = self.blocks(self.read(columns))
+        for (block, own), part in zip(blocks, self.split(weights), strict=True):
+            block.add_scores(own, part, out)
 
     def products(self, columns: list[Any], weights: np.ndarray) -> np.ndarray:
         """Return the features of checked columns times a matrix, without making the features."""

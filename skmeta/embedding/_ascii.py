@@ -72,20 +72,10 @@ class _Rows(dict[str, bytes]):
 
 
 class AsciiCutter:
-    """Cuts the chunks that it ``takes``, if it ``is_exact`` for the tokenizer."""
+    """Cuts the chunks that it ``takes``."""
 
-    def __init__(self, definition: str, model: Any, row_of_id: np.ndarray) -> None:
-        parts = json.loads(definition)
-        self._steps: list[Any] = _steps(parts["normalizer"]) if parts.get("normalizer") else []
-        pattern = _word_pattern(parts.get("pre_tokenizer"))
-        self.is_exact = (
-            pattern is not None
-            and None not in self._steps
-            and model.max_input_chars_per_word >= _MAX_LENGTH
-            and all(token["content"][:1] == "[" for token in parts.get("added_tokens") or ())
-        )
-        self._find_words = re.compile(pattern or "").findall
-        self._rows = _Rows(parts["model"]["vocab"], model, row_of_id)
+    def __init__(self, steps: list[Any], pattern: str, rows: _Rows) -> None:
+        self._steps, self._find_words, self._rows = steps, re.compile(pattern).findall, rows
 
     @staticmethod
     def takes(chunk: str) -> bool:
@@ -101,3 +91,15 @@ class AsciiCutter:
         found = b"".join(map(self._rows.__getitem__, self._find_words(text)))
         [ends] = ((rows := np.frombuffer(found, np.int32)) < 0).nonzero()
         return Ragged(rows[rows >= 0], ends - np.arange(len(ends)))
+
+
+def make_ascii_cutter(definition: str, model: Any, row_of_id: np.ndarray) -> AsciiCutter | None:
+    """Return a cutter that does exactly what a tokenizer does, or None if there is none."""
+    if type(model).__name__ != "WordPiece" or model.max_input_chars_per_word < _MAX_LENGTH:
+        return None
+    parts = json.loads(definition)
+    steps = _steps(parts["normalizer"]) if parts.get("normalizer") else []
+    pattern, added = _word_pattern(parts.get("pre_tokenizer")), parts.get("added_tokens") or ()
+    if pattern is None or None in steps or any(token["content"][:1] != "[" for token in added):
+        return None
+    return AsciiCutter(steps, pattern, _Rows(parts["model"]["vocab"], model, row_of_id))

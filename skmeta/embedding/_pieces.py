@@ -12,7 +12,7 @@ import numpy as np
 from skmeta._utils.arrays import Ragged
 from skmeta._utils.locks import cached_property, postponing_forks
 from skmeta._utils.threads import row_blocks
-from skmeta.embedding._ascii import AsciiCutter
+from skmeta.embedding._ascii import AsciiCutter, make_ascii_cutter
 from skmeta.formats import PieceRows, VectorFileError
 
 _CHUNKS_PER_CALL = 256
@@ -137,10 +137,7 @@ class Pieces:
 
     @cached_property
     def _ascii(self) -> AsciiCutter | None:
-        if type(model := self.tokenizer.model).__name__ != "WordPiece":
-            return None
-        cutter = AsciiCutter(self.stored.tokenizer, model, self.row_of_id)
-        return cutter if cutter.is_exact else None
+        return make_ascii_cutter(self.stored.tokenizer, self.tokenizer.model, self.row_of_id)
 
     def cut(self, chunks: list[str]) -> Ragged:
         """Return the rows of the pieces that each chunk has alone."""

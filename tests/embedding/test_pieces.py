@@ -172,7 +172,7 @@ def test_chunks_cut_together_get_the_pieces_that_each_has_alone(tmp_path, kind):
         ".",
         ",",
     ]
-    chunks = ["".join(draw.choices(parts, k=draw.randrange(4))) for _ in range(2000)]
+    chunks = ["".join(draw.choices(parts, k=draw.randrange(4))) for _ in range(6000)]
     alone = [pieces.spans(chunk)[0].tolist() for chunk in chunks]
     rows, bounds = pieces.cut(chunks)
     assert [part.tolist() for part in np.split(rows, bounds[1:-1])] == alone

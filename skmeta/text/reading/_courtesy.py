@@ -174,9 +174,9 @@ def _phrases(text: str, chunks: list[str]) -> Iterator[_Phrase]:
 
 def _closes(phrase: _Phrase, after: _Phrase | None) -> bool:
     """Tell whether a phrase ends a letter, so that what follows it is a signature."""
-    is_signed = after is not None and (after.is_name() or (after.starts_line and after.size <= 2))
     if after is not None and phrase.is_signed_by(after):
         return True
+    is_signed = after is not None and (after.is_name() or (after.starts_line and after.size <= 2))
     if phrase.takes_leave():
         return is_signed or phrase.starts_paragraph or phrase.names > 0 or not phrase.count(THANKS)
     if phrase.starts_line and phrase.is_name() and phrase.names == phrase.size > 1:

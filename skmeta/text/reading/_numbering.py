@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from skmeta._utils.arrays import GrowingArray, Ragged
+from skmeta._utils.arrays import GOLDEN_RATIO, UNSIGNED_RATIO, GrowingArray, Ragged
 from skmeta._utils.compiled import kernel
 
 _MAX_BUCKETS = 2**17
 # For each length, the masks that keep so many bytes of two consecutive integers.
 _MASKS = (np.tri(17, 16, -1, np.uint8) * 0xFF).view(np.int64).T.copy()
-_GOLDEN_RATIO = 0x61C8864680B583EB  # as a fraction of 2**64: the usual multiplier for hashing
-# In a kernel, the overflow of a signed product has no defined result.
-_MULTIPLIER = np.uint64(_GOLDEN_RATIO)
 # No text can be written to fill one bucket. The seed has no bearing on the numbers.
 _seed = secrets.randbits(63)
 
@@ -86,7 +83,7 @@ def drop_repeats(data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.nd
     heads = windows[starts] & _MASKS[0].take(lengths)
     tails = windows[starts + 8] & _MASKS[1].take(lengths) | lengths << 56
     n_bits, places = len(edges).bit_length(), np.arange(len(edges), dtype=np.int32)
-    slots = (heads * _GOLDEN_RATIO ^ tails) * _GOLDEN_RATIO >> 63 - n_bits & 2**n_bits - 1
+    slots = (heads * GOLDEN_RATIO ^ tails) * GOLDEN_RATIO >> 63 - n_bits & 2**n_bits - 1
     first_in = np.empty(2**n_bits, np.int32)
     first_in[slots[::-1]] = places[::-1]
     firsts = first_in.take(slots)
@@ -123,8 +120,8 @@ def number_chunks(
             kept = np.uint64(min(length - at, 16))
             head = windows[np.uint64(start + at)] & _MASKS[0, kept]
             tail = windows[np.uint64(start + at + 8)] & _MASKS[1, kept]
-            mixed = (mixed ^ np.uint64(head)) * _MULTIPLIER
-            mixed = (mixed ^ mixed >> np.uint64(32) ^ np.uint64(tail)) * _MULTIPLIER
+            mixed = (mixed ^ np.uint64(head)) * UNSIGNED_RATIO
+            mixed = (mixed ^ mixed >> np.uint64(32) ^ np.uint64(tail)) * UNSIGNED_RATIO
             entries[np.uint64(end)], entries[np.uint64(end + 1)] = head, tail
             end += 2
         bucket = np.int64(mixed >> np.uint64(32)) * len(buckets) >> 32

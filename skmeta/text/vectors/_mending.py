@@ -93,16 +93,19 @@ class Mender:
         found = self._mend_words(_WORD.findall(" ".join(chunks)))
         return {word: meant for word, meant in found.items() if meant != word}
 
-    def respell(self, chunks: list[str]) -> list[str]:
-        """Return cleaned chunks as the table should get them."""
+    def _mend_chunks(self, chunks: list[str]) -> list[str]:
         known, chunks = self._known, chunks.copy()
         places = [at for at, c in enumerate(chunks) if c.strip(_OUTER_MARKS).lower() not in known]
-        if places and self._mends_any:
-            # Cleaning leaves no control character, so one can stand between the chunks.
-            parts = _WORD.split("\0".join(map(chunks.__getitem__, places)))
-            if mended := self._mend_words(words := parts[1::2]):
-                parts[1::2] = map(mended.get, words, words)
-                for at, chunk in zip(places, "".join(parts).split("\0"), strict=True):
-                    chunks[at] = chunk
+        # Cleaning leaves no control character, so one can stand between the chunks.
+        parts = _WORD.split("\0".join(map(chunks.__getitem__, places)))
+        if mended := self._mend_words(words := parts[1::2]):
+            parts[1::2] = map(mended.get, words, words)
+            for at, chunk in zip(places, "".join(parts).split("\0"), strict=True):
+                chunks[at] = chunk
+        return chunks
+
+    def respell(self, chunks: list[str]) -> list[str]:
+        """Return cleaned chunks as the table should get them."""
+        chunks = self._mend_chunks(chunks) if self._mends_any else chunks
         # A cased tokenizer would spell out a word in capitals. Word tables look for both forms.
         return [c.lower() if c.isupper() else c for c in chunks] if self._has_pieces else chunks
