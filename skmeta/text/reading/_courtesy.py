@@ -90,7 +90,8 @@ def _hints(chunks: list[str]) -> Ragged:
 def _kind(chunk: str) -> int:
     if (kind := _KIND_OF.get(word := _word(chunk))) is not None:
         return kind
-    if len(word) < 2 or not any(map(str.isalpha, word)):  # an initial, or a number
+    is_initial = len(word) == 1 and word.islower()
+    if is_initial or not any(map(str.isalpha, word)):
         return FILLER
     return (
         NAME

@@ -133,3 +133,8 @@ def test_the_speller_finds_a_word_just_where_one_is_a_slip_away():
         assert set(found.get(word, ())) <= near & known
         assert (word in found) == bool(near & known)
     assert 100 < len(found) < len(typed)
+
+
+def test_a_word_of_one_ideograph_is_no_initial():
+    text = "你好 ,\n请 帮忙\n我 的 卡 丢 了 谢谢"
+    assert "卡 丢 了" in Reader(True, drops_courtesies=True).read([text]).kept_texts()[0]
